@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-FOLDERS := evals gateway graph inference memory nodes service_catalog
+FOLDERS := evals gateway graph inference language memory nodes service_catalog
 
 .PHONY: install extras run test check studio docs view
 

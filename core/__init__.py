@@ -18,8 +18,9 @@ if TYPE_CHECKING:
     from mindgate.decision import Decision
     from mindgate.errors import MindgateError
     from mindgate.gateway.mind import Mind
+    from mindgate.nodes.brief import Outcome
     from mindgate.nodes.strategies import built_in
-    from mindgate.nodes.turn import Outcome, Turn
+    from mindgate.nodes.turn import Turn
     from mindgate.turn import TurnReply
 
 __all__ = ["Decision", "Mind", "MindgateError", "Outcome", "Turn", "TurnReply", "built_in"]
@@ -29,7 +30,7 @@ _HOMES = {
     "Decision": "mindgate.decision",
     "Mind": "mindgate.gateway.mind",
     "MindgateError": "mindgate.errors",
-    "Outcome": "mindgate.nodes.turn",
+    "Outcome": "mindgate.nodes.brief",
     "Turn": "mindgate.nodes.turn",
     "TurnReply": "mindgate.turn",
     "built_in": "mindgate.nodes.strategies",

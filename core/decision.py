@@ -1,7 +1,7 @@
 """What a message was taken to mean."""
 
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
@@ -45,6 +45,38 @@ class Act(StrEnum):
         return "route" if self is Act.REQUEST else "converse"
 
 
+def tells(acts: dict[Act, float]) -> float:
+    """How likely a text is to state a fact, from the probabilities of its acts."""
+    return sum(p for act, p in acts.items() if act.startswith("tell_") or act is Act.CORRECT)
+
+
+class Example(NamedTuple):
+    text: str
+    act: Act
+    route: str = ""
+    """A request with no route is one that this catalog doesn't serve."""
+
+
+class Choice(NamedTuple):
+    action: Action
+    route: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.route or self.action
+
+    @classmethod
+    def of(cls, example: Example) -> "Choice":
+        if example.act is Act.REQUEST:
+            return cls("route", example.route) if example.route else CONVERSE
+        return cls(example.act.action)
+
+
+CONVERSE, CLARIFY = Choice("converse"), Choice("clarify")
+MEMORY_READ, MEMORY_WRITE = Choice("memory_read"), Choice("memory_write")
+OWN_CHOICES = (CONVERSE, MEMORY_READ, MEMORY_WRITE, CLARIFY)
+
+
 class Candidate(BaseModel):
     name: str
     score: float
@@ -82,3 +114,4 @@ class Pending(BaseModel):
     decision: Decision
     speaker: str = ""
     """Who was asked. In a group, nobody else can answer."""
+    asked_in: str = ""

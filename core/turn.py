@@ -1,5 +1,6 @@
 """What a game sends and gets back, in the shape that Unity's JsonUtility can read."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -7,11 +8,14 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     Field,
+    ValidationError,
     field_validator,
     model_validator,
 )
 
 from mindgate.decision import Action, Candidate
+from mindgate.errors import InvalidInputError
+from mindgate.files import Model, describe_problems
 
 MAX_PROMPT_CHARACTERS = 8000
 MAX_LISTED_IDS = 1000
@@ -166,3 +170,11 @@ class TurnReply(BaseModel):
     timings: list[Timing] = Field(
         [], description="`ms` by `stage`. A dotted stage is part of another."
     )
+
+
+def checked(model: type[Model], fields: Mapping[str, Any]) -> Model:
+    """A caller's fields as a model, or an error that names the one at fault."""
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        raise InvalidInputError(describe_problems(error.errors())) from error

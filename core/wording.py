@@ -1,6 +1,5 @@
 """A character's stock lines. Each is a template, or a list of them to choose from."""
 
-import random
 from string import Formatter
 from typing import Annotated, Any
 
@@ -74,5 +73,8 @@ class Wording(Section):
         return lines
 
 
-def say(lines: list[str], **slots: Any) -> str:
-    return random.choice(lines).format(**slots)
+class Line:
+    """A stock line that is yet to be said: its templates, and what fills their slots."""
+
+    def __init__(self, templates: list[str], /, **slots: Any) -> None:
+        self.templates, self.slots = templates, slots

@@ -43,7 +43,7 @@ def fields(model):
 
 
 def graph(mind):
-    edges = mind.runner.graph.get_graph().edges
+    edges = mind.turns.graph.get_graph().edges
     lines = (f"    {e.source} {'-.->' if e.conditional else '-->'} {e.target}\n" for e in edges)
     ends = "    __start__([turn])\n    __end__([reply])\n"
     return f"```mermaid\nflowchart LR\n{ends}{''.join(sorted(lines))}```\n"

@@ -12,7 +12,7 @@ from mindgate.evals.peers import commands as peers_commands
 from mindgate.evals.running import Misses, scratch_mind, with_progress
 from mindgate.evals.sampling import stratified
 from mindgate.evals.stress import commands as stress_commands
-from mindgate.gateway.commands.options import AgentId, CatalogFile, Config, Profile
+from mindgate.gateway.cli.options import AgentId, CatalogFile, Config, Profile
 
 app = typer.Typer(help="Measure decisions and memory against labelled files.", no_args_is_help=True)
 for _module in (memory_commands, paper_commands, peers_commands, stress_commands):

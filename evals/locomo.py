@@ -57,7 +57,7 @@ def evaluate(storage: Storage, memory: Memory, samples: Iterable[Sample]) -> Loc
     for sample in samples:
         space = storage.space(Scope("locomo", "group", sample.sample_id, "default"))
         facts = _facts(sample, memory)
-        memory.kit.retrieval.index(space).put(list(facts.values()))
+        memory._kit.retrieval.index(space).put(list(facts.values()))
         for asked in sample.qa:
             named = re.findall(r"D\d+:\d+", " ".join(asked.evidence))
             evidence = {facts[turn].id for turn in named if turn in facts}
@@ -87,7 +87,7 @@ def _facts(sample: Sample, memory: Memory) -> dict[str, Fact]:
             speaker=turn["speaker"],
             speaker_name=turn["speaker"],
             session_id=session,
-            said_at=memory.kit.clock(),
+            said_at=memory._kit.clock(),
         )
         for session, turns in sample.conversation.items()
         if re.fullmatch(r"session_\d+", session)

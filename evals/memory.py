@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from mindgate.evals.memory_rows import Row, Share, admits_not_knowing
 from mindgate.evals.metrics import latency
 from mindgate.gateway.mind import Mind
+from mindgate.language.questions import Question
 from mindgate.memory import history
-from mindgate.memory.language.questions import Question
 from mindgate.scope import Scope
 from mindgate.turn import TurnReply, TurnRequest
 
@@ -132,7 +132,7 @@ def _of_store(mind: Mind, row: Row, reply: TurnReply) -> dict[str, bool]:
     """Looks after the turn, so that it warms no cache for the turn that is timed."""
     memory = mind.resources.memory
     request = TurnRequest.model_validate({"prompt": row.prompt, **row.ids})
-    asking = memory.asking(mind.resources.storage.space(Scope.of(request)), request)
+    asking = memory.reader(mind.resources.storage.space(Scope.of(request)), request).asking
     index = asking.indexes[0]
     if row.kind == "chat":
         return {"false facts": any(f.origin != "remark" for f in index.told_in(reply.turn_id))}
@@ -145,7 +145,7 @@ def _of_store(mind: Mind, row: Row, reply: TurnReply) -> dict[str, bool]:
     ]
     if not holders:
         return {"extraction": False}
-    hits = memory.recall.retrieve(Question(row.prompt), asking)
+    hits = memory._recall.retrieve(Question(row.prompt), asking)
     retrieved = [fact for hit in hits for fact in history.lineage(hit.index, hit.fact)]
     current = [fact for fact in holders if history.is_current(index, fact)]
     found = {"extraction": True, "retrieval recall": any(fact in holders for fact in retrieved)}

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from mindgate.errors import ConfigError
 from mindgate.evals.running import Misses, scratch_mind, with_progress
 from mindgate.files import read_jsonl, replacing
-from mindgate.gateway.commands.options import Config, Profile
+from mindgate.gateway.cli.options import Config, Profile
 
 app = typer.Typer()
 

@@ -12,13 +12,13 @@ from mindgate.evals.memory_rows import DATA, Row, read_rows
 from mindgate.files import read_jsonl
 from mindgate.gateway.mind import Mind
 from mindgate.inference.encoders import Floats
+from mindgate.language.changes import without_old_value
+from mindgate.language.questions import Question
+from mindgate.language.statements import unframed
 from mindgate.memory import history
-from mindgate.memory.evidence import READER_FEATURES, Evidence
 from mindgate.memory.heads import Features, Head, Heads
-from mindgate.memory.language.changes import without_old_value
-from mindgate.memory.language.questions import Question
-from mindgate.memory.language.statements import unframed
-from mindgate.memory.revision import Reviser, Statement
+from mindgate.memory.read.evidence import READER_FEATURES, Evidence
+from mindgate.memory.write.corrections import Reviser, Statement
 from mindgate.scope import Scope
 from mindgate.turn import TurnRequest
 
@@ -76,7 +76,7 @@ def question_choices(mind: Mind, rows: Sequence[Row]) -> list[Choice]:
 
 
 def pair_choices(mind: Mind, pairs: Sequence[Pair]) -> list[Choice]:
-    kit = mind.resources.memory.kit
+    kit = mind.resources.memory._kit
     choices = []
     for pair, acts in zip(pairs, kit.read_acts([pair.new for pair in pairs]), strict=True):
         old_value = without_old_value(pair.new).old
@@ -121,8 +121,8 @@ def _loss(choices: Sequence[Choice], names: list[str]) -> Callable[[Floats], tup
 def _weighed(mind: Mind, row: Row) -> list[Evidence]:
     request = TurnRequest.model_validate({"prompt": row.prompt, **row.ids})
     space, memory = mind.resources.storage.space(Scope.of(request)), mind.resources.memory
-    asking = memory.asking(space, request)
-    return memory.recall.weigh(Question(row.prompt), asking, read_all=True)
+    asking = memory.reader(space, request).asking
+    return memory._recall.weigh(Question(row.prompt), asking, read_all=True)
 
 
 def _choices(row: Row, weighed: list[Evidence]) -> list[Choice]:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from mindgate.evals.memory_rows import Row, Share
 from mindgate.gateway.mind import Mind
 from mindgate.memory.turn_log import TurnLog, TurnRecord
-from mindgate.memory.writing import Telling
+from mindgate.memory.write.writer import Telling
 from mindgate.scope import Scope
 from mindgate.storage import Space
 
@@ -72,7 +72,7 @@ def _observe(mind: Mind, user: str, remark: Remark) -> Observed:
     space, twin = (
         storage.space(Scope("default", "user", u, "default")) for u in (user, f"{user}b")
     )
-    memory.writer.overhear(Telling(twin, speaker=twin.scope.owner), remark.prompt)
+    memory._writer.overhear(Telling(twin, speaker=twin.scope.owner), remark.prompt)
     record = TurnRecord(session_id="s", speaker=user, prompt=remark.prompt)
     TurnLog(space).append(record)
     memory.observe(space, record)

@@ -13,9 +13,9 @@ from mindgate.evals.memory_rows import Share
 from mindgate.evals.metrics import latency
 from mindgate.gateway.mind import Mind
 from mindgate.inference.encoders import unit
+from mindgate.language.questions import Question
 from mindgate.memory.fact import Fact
-from mindgate.memory.language.questions import Question
-from mindgate.memory.retrieval import Retrieval
+from mindgate.memory.search import Retrieval
 from mindgate.scope import Scope
 from mindgate.turn import TurnRequest
 
@@ -42,22 +42,22 @@ class DiskUse(BaseModel):
 def retrieval_at(mind: Mind, count: int) -> RetrievalAtScale:
     """Only some facts are encoded. The rest borrow those vectors, blurred, which is as slow."""
     memory, request = mind.resources.memory, TurnRequest(prompt="?", session_id="s", user_id="u")
-    space, now = mind.resources.storage.space(Scope.of(request)), memory.kit.clock()
+    space, now = mind.resources.storage.space(Scope.of(request)), memory._kit.clock()
     told = list(islice(_belongings(), count))
     facts = [Fact(text=fact, said_at=now, speaker="u", session_id="s") for fact, _ in told]
-    real = memory.kit.vectors.embed([fact.text for fact in facts[:_ENCODED]], "passage")
+    real = memory._kit.vectors.embed([fact.text for fact in facts[:_ENCODED]], "passage")
     noise = np.random.default_rng(0).normal(0, 0.02, (count, real.shape[1])).astype(np.float32)
     noise[: len(real)] = 0
     vectors = unit(real[np.arange(count) % len(real)] + noise)
-    memory.kit.retrieval.index(space).put(facts, vectors)
+    memory._kit.retrieval.index(space).put(facts, vectors)
 
     started = perf_counter()
-    Retrieval(memory.kit.vectors).index(space)
+    Retrieval(memory._kit.vectors).index(space)
     first_read_s = perf_counter() - started
     times, found = [], []
     for fact, (_, question) in list(zip(facts, told, strict=True))[:_QUESTIONS]:
         started = perf_counter()
-        hits = memory.recall.retrieve(Question(question), memory.asking(space, request))
+        hits = memory._recall.retrieve(Question(question), memory.reader(space, request).asking)
         times.append((perf_counter() - started) * 1000)
         found.append(any(hit.fact.id == fact.id for hit in hits))
     return RetrievalAtScale(

@@ -14,8 +14,8 @@ from mindgate.errors import ConfigError, suggest
 from mindgate.evals.metrics import calibration_error, latency, percent
 from mindgate.files import read_jsonl, read_table, validate
 from mindgate.gateway.mind import Mind
-from mindgate.graph.channel import Channel
-from mindgate.nodes.classifiers.generative import INVALID
+from mindgate.nodes.channel import Channel
+from mindgate.nodes.classify.classifiers.generative import INVALID
 from mindgate.service_catalog.loading import EXAMPLE_COLUMNS
 from mindgate.turn import TurnReply, TurnRequest
 
@@ -109,7 +109,7 @@ def run_case(mind: Mind, case: Case, session_id: str, agent_id: str, timeout_s: 
     timer = Timer(timeout_s, channel.interrupt)
     timer.start()
     try:
-        return Result(case, mind.runner.run(request, channel), channel.cancel.is_set())
+        return Result(case, mind.turns.run(request, channel), channel.cancel.is_set())
     finally:
         timer.cancel()
 

@@ -97,7 +97,7 @@ def is_healthy(server: httpx.Client) -> bool:
 
 
 if __name__ == "__main__":
-    from mindgate.gateway.commands.serve import run_gateway
+    from mindgate.gateway.cli.serve import run_gateway
     from mindgate.settings import load_settings
 
     _config, _settings = json.load(sys.stdin)

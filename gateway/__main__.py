@@ -1,5 +1,5 @@
 """`python -m mindgate.gateway` is the `mindgate` command."""
 
-from mindgate.gateway.cli import main
+from mindgate.gateway.cli.main import main
 
 main()

@@ -11,15 +11,15 @@ from tempfile import TemporaryDirectory
 from pydantic import SecretStr
 
 from mindgate.errors import TooLargeError
-from mindgate.gateway.upkeep import upkeep
+from mindgate.gateway.operations.upkeep import upkeep
 from mindgate.inference.chat import ChatModel
 from mindgate.inference.models import Models
-from mindgate.memory.memory import Memory
+from mindgate.memory import Memory
 from mindgate.nodes import strategies
-from mindgate.nodes.classifiers.lessons import SharedLessons
-from mindgate.nodes.classifiers.registry import Classifiers
+from mindgate.nodes.classify.classifiers.lessons import SharedLessons
+from mindgate.nodes.classify.classifiers.registry import Classifiers
 from mindgate.nodes.resources import Clock, Resources
-from mindgate.nodes.speaking import opening
+from mindgate.nodes.speak.prompt import opening
 from mindgate.service_catalog.characters import load_characters
 from mindgate.service_catalog.loading import load_catalog
 from mindgate.service_catalog.services import Services

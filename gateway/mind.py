@@ -5,23 +5,20 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from mindgate.errors import InvalidInputError
-from mindgate.files import describe_problems
 from mindgate.gateway.assembly import local_time, open_resources, warm_up
-from mindgate.graph.channel import Channel, EventName
-from mindgate.graph.runner import Runner
+from mindgate.gateway.events import Events
+from mindgate.gateway.memories import Memories
+from mindgate.gateway.turns import Turns
 from mindgate.inference.chat import ChatModel
-from mindgate.memory.world.event import EventReport
-from mindgate.nodes import command_results
+from mindgate.memory import Saves
+from mindgate.nodes.channel import Channel, EventName
 from mindgate.nodes.resources import Clock
 from mindgate.settings import Settings, load_settings
-from mindgate.turn import TurnReply, TurnRequest
-
-_Body = TypeVar("_Body", bound=BaseModel)
+from mindgate.turn import TurnReply, TurnRequest, checked
 
 
 class Mind:
@@ -41,7 +38,12 @@ class Mind:
         chosen = config if isinstance(config, Settings) else load_settings(config, **settings)
         self._opened = ExitStack()
         self.resources = self._opened.enter_context(open_resources(chosen, chat_models, clock))
-        self.runner = Runner(self.resources)
+        self.turns = Turns(self.resources)
+        self.memories = Memories(self.resources.memory.facts, self.resources.space_of)
+        self.events = Events(self.resources)
+        self.saves = Saves(self.resources.storage, chosen.limits.save_mb * 2**20)
+        self.jobs = self.resources.services
+        self.event, self.command_result = self.events.add, self.events.command_result
 
     def __enter__(self) -> Self:
         return self
@@ -58,7 +60,7 @@ class Mind:
 
     def turn(self, prompt: str, session_id: str = "default", **fields: Any) -> TurnReply:
         """Answer one message. `fields` are those of `POST /v1/turn`."""
-        return self.runner.run(_request(prompt, session_id, fields), Channel())
+        return self.turns.run(_request(prompt, session_id, fields), Channel())
 
     def stream(
         self, prompt: str, session_id: str = "default", **fields: Any
@@ -68,7 +70,7 @@ class Mind:
         events: SimpleQueue[tuple[EventName, BaseModel] | None] = SimpleQueue()
         channel = Channel(lambda name, content: events.put((name, content)))
         with ThreadPoolExecutor(1) as pool:
-            reply = pool.submit(self.runner.run, request, channel)
+            reply = pool.submit(self.turns.run, request, channel)
             reply.add_done_callback(lambda _: events.put(None))
             try:
                 yield from iter(events.get, None)
@@ -77,25 +79,6 @@ class Mind:
                     channel.interrupt()
         yield "done", reply.result()
 
-    def event(self, text: str, **fields: Any) -> str:
-        """Record what happened, and return its id. `fields` are those of `POST /v1/events`."""
-        report = _checked(EventReport, {"text": text, **fields})
-        for agent_id in report.witnesses:
-            self.resources.characters[agent_id]  # raises for an unknown one
-        return self.resources.memory.world.record(report).id
-
-    def command_result(self, command_id: str, outcome: str, detail: str = "") -> None:
-        """Report that a command "succeeded", "failed" or was "cancelled"."""
-        result = _checked(command_results.CommandResult, {"outcome": outcome, "detail": detail})
-        command_results.report(self.resources, command_id, result)
-
 
 def _request(prompt: str, session_id: str, fields: dict[str, Any]) -> TurnRequest:
-    return _checked(TurnRequest, {"prompt": prompt, "session_id": session_id, **fields})
-
-
-def _checked(model: type[_Body], fields: dict[str, Any]) -> _Body:
-    try:
-        return model.model_validate(fields)
-    except ValidationError as error:
-        raise InvalidInputError(describe_problems(error.errors())) from error
+    return checked(TurnRequest, {"prompt": prompt, "session_id": session_id, **fields})

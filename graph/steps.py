@@ -1,214 +1,150 @@
-"""The graph's steps: each reads the state, runs a node's strategy, and returns an update."""
+"""The graph's boxes. Each makes a `Turn` from the state, runs its node, and returns an update."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from typing import Any
 
 from langchain_core.messages import AIMessage, RemoveMessage
-from langchain_core.runnables import RunnableConfig
-from langgraph.runtime import Runtime
+from langgraph.config import get_config
+from langgraph.runtime import get_runtime
 
-from mindgate.decision import Action, Decision, Pending
-from mindgate.errors import ConflictError, InvalidInputError
-from mindgate.graph.channel import Channel
-from mindgate.graph.state import Context, Input, Json, State
-from mindgate.memory.retries import Attempt, Finished, Retries
-from mindgate.memory.turn_log import TurnLog, TurnRecord
-from mindgate.nodes import recording, retrying, strategies
+from mindgate.decision import Action, Decision
+from mindgate.errors import InvalidInputError
+from mindgate.graph.state import Context, State
+from mindgate.nodes import retries, strategies
+from mindgate.nodes.begin import open_session
+from mindgate.nodes.brief import Brief
+from mindgate.nodes.channel import Channel
+from mindgate.nodes.read import Reading
+from mindgate.nodes.record import keep_turn, left_open, window_start
 from mindgate.nodes.resources import Resources
+from mindgate.nodes.speak.delivery import deliver
 from mindgate.nodes.turn import Turn
-from mindgate.scope import Scope
-from mindgate.storage import Space
-from mindgate.turn import Asset, TurnReply, TurnRequest
+from mindgate.settings.nodes import NodeSettings
+from mindgate.turn import TurnReply, TurnRequest
 
 
-def begin(
-    resources: Resources, state: State, config: RunnableConfig, runtime: Runtime[Context]
-) -> State:
-    """Find whose turn it is, and check that the session's window is still theirs to see."""
-    request = TurnRequest.model_validate(_incoming(state, config, runtime))
-    space = resources.storage.space(Scope.of(request))
-    update: State = {
-        "request": request.model_dump(exclude_defaults=True),
-        "turn_id": _channel(config).turn_id,
-        "space": space.ref,
-        "decision": {},
-    }
-    if state.get("stamp") != _stamp(space):
-        update |= _window_from_log(resources, space, request)
-    if state.get("space") != space.ref or "pending" not in state or _was_answered(state | update):
-        update["pending"] = {}
-    return update
+def begin(resources: Resources, state: State) -> State:
+    request = _request(state)
+    session = open_session(resources, request, _channel().turn_id, state)
+    return {"request": request, "session": session}
 
 
-def classify(
-    resources: Resources, state: State, config: RunnableConfig, runtime: Runtime[Context]
-) -> State:
-    channel = _channel(config)
-    turn = _turn(resources, "classify", state, channel, runtime)
-    with channel.stopwatch.stage("classify"):
+def read(resources: Resources, state: State) -> State:
+    with _timed("classify", "read"):
+        return {"reading": strategies.read(_turn(resources, state, "read"))}
+
+
+def classify(resources: Resources, state: State) -> State:
+    turn = _turn(resources, state, "classify")
+    with _timed("classify"):
         decision = strategies.decide(turn)
-    reply = _reply(turn, decision)
-    channel.emit("decision", reply)
-    return {"decision": decision.model_dump(mode="json"), "reply": reply.model_dump()}
-
-
-def respond(
-    resources: Resources,
-    branch: Action,
-    state: State,
-    config: RunnableConfig,
-    runtime: Runtime[Context],
-) -> State:
-    channel = _channel(config)
-    turn = _turn(resources, branch, state, channel, runtime)
-
-    def voice(sentence: str) -> Asset | None:
-        space = resources.storage.space(turn.space.scope)  # the turn may have erased the old one
-        sources = [turn.id, *recording.sources(turn, outcome, sentence)]
-        return resources.services.speak(space, turn.character, sentence, sources)
-
-    with channel.stopwatch.stage(branch):
-        if turn.request.request_id:
-            outcome = retrying.respond(branch, turn, channel.earlier)
-        else:
-            outcome = strategies.respond(branch, turn)
-        outcome.response = channel.deliver(outcome.response, voice if turn.request.voice else None)
-    reply = _reply(turn, turn.decision).model_copy(
-        update={
-            "response": outcome.response,
-            "status": outcome.status,
-            "memories": outcome.memories,
-            "job_id": outcome.job_id,
-            "assets": [*outcome.assets, *channel.audio],
-            "commands": outcome.commands,
-        }
-    )
-    entry = recording.entry(turn, outcome, channel.heard(outcome.response))
-    said = {"reply": reply.model_dump(), "entry": entry.model_dump(mode="json")}
-    dropped = channel.was_dropped
-    update: State = {"outcome": said | {"dropped": dropped}}
-    if dropped and turn.request.request_id and not _asked_consent(turn):
-        return update  # its retry must meet the same open question
-    if outcome.pending:
-        asked = {"speaker": entry.speaker, "asked_in": turn.id}
-        update["pending"] = outcome.pending.model_dump(mode="json") | asked
-    elif turn.pending:  # a question put to someone else stays open
-        update["pending"] = {}
-    return update
-
-
-def record(resources: Resources, state: State, config: RunnableConfig) -> State:
-    """Log the turn, queue it for observation, and move the window on."""
-    request = TurnRequest.model_validate(state["request"])
-    entry = TurnRecord.model_validate(state["outcome"]["entry"])
-    channel = _channel(config)
-    with channel.stopwatch.stage("record"):
-        if space := resources.storage.resolve(state["space"]):
-            if request.request_id:
-                Retries(space).keep(request, _attempt(state, entry, channel))
-            (recording.log_again if channel.earlier else recording.log)(resources, space, entry)
-        elif entry.act == "forget_all":  # a turn that erased its speaker leaves no trace
-            space = resources.storage.space(Scope.of(request))
-        else:
-            raise ConflictError("A saved game was loaded during this turn. Send it again.")
-    reply = channel.logged_reply = state["outcome"]["reply"]
-    update: State = {"reply": reply, "request": {}, "decision": {}, "outcome": {}}
-    size = resources.settings.memory.window
-    if state["stamp"] != _stamp(space):
-        update |= _window_from_log(resources, space, request)
-    else:
-        window = [*state["window"], state["outcome"]["entry"]]
-        # Dropping half at once keeps the prompt's start, and the model's work on it, for longer.
-        update["window"] = window if len(window) <= size else window[-((size + 1) // 2) :]
-    if messages := state.get("messages"):
-        stale: list[Any] = [RemoveMessage(str(old.id)) for old in messages[: 1 - 2 * size]]
-        update["messages"] = [*stale, AIMessage(reply["response"], response_metadata=reply)]
-    return update
-
-
-def _attempt(state: State, entry: TurnRecord, channel: Channel) -> Attempt:
-    attempt = Attempt(turn_id=entry.id, at=entry.at, job_id=entry.job_id)
-    if state["outcome"]["dropped"]:  # the reply may be cut short, so a retry makes it again
-        return attempt
-    reply = TurnReply.model_validate(state["outcome"]["reply"])
-    if not entry.prompt:  # these may repeat what has just been forgotten
-        reply.intent = reply.reason = ""
-    # Another turn's question holds that turn's words, and wouldn't be erased with it.
-    asked = state["pending"] if state["pending"].get("asked_in") == entry.id else {}
-    attempt.finished = Finished(reply=reply, entry=entry, pending=asked, audio=channel.audio)
-    return attempt
-
-
-def _asked_consent(turn: Turn) -> bool:
-    return turn.pending is not None and turn.pending.waits_for == "consent"
-
-
-def _was_answered(state: State) -> bool:
-    """Whether the open question is older than its answer, whose checkpoint was never saved."""
-    pending = state["pending"]
-    return "asked_in" in pending and any(
-        turn["id"] > pending["asked_in"]
-        for turn in _before(state)
-        if turn["kind"] == "say" and turn["speaker"] == pending["speaker"]
-    )
-
-
-def _before(state: State) -> list[Json]:
-    """The window, without what an earlier attempt at this turn left in it."""
-    return [turn for turn in state["window"] if turn["id"] != state["turn_id"]]
-
-
-def _incoming(state: Input, config: RunnableConfig, runtime: Runtime[Context]) -> Json:
-    if not state.get("messages") or state["messages"][-1].type != "human":
-        if state.get("request"):
-            return state["request"]
-        raise InvalidInputError("The turn is empty. Send `messages` or a `request`.")
-    ids = (runtime.context or Context()).model_dump(include={"user_id", "agent_id", "world_id"})
-    session_id = str(config["configurable"].get("thread_id") or "chat")
-    return {"prompt": state["messages"][-1].text, "session_id": session_id, **ids}
-
-
-def _channel(config: RunnableConfig) -> Channel:
-    return config["configurable"].get("channel") or Channel()
-
-
-def _stamp(space: Space) -> str:
-    return f"{space.ref}@{space.epoch}"
-
-
-def _window_from_log(resources: Resources, space: Space, request: TurnRequest) -> State:
-    stamp = _stamp(space)
-    turns = TurnLog(space).recent(request.session_id, resources.settings.memory.window)
-    return {"stamp": stamp, "window": [turn.model_dump(mode="json") for turn in turns]}
-
-
-def _turn(
-    resources: Resources, node: str, state: State, channel: Channel, runtime: Runtime[Context]
-) -> Turn:
-    request = TurnRequest.model_validate(state["request"])
-    space = resources.storage.resolve(state["space"])
-    if space is None:
-        raise ConflictError("A saved game was loaded during this turn. Send it again.")
-    settings = getattr(resources.settings.nodes, node)
-    if override := getattr(runtime.context, node, None):
-        settings = settings.model_copy(update=override.model_dump(exclude_defaults=True))
-    was_asked = request.kind == "say" and state["pending"].get("speaker") == request.user_id
-    return Turn(
-        id=state["turn_id"],
-        request=request,
-        character=resources.characters[request.agent_id],
-        space=space,
-        history=[TurnRecord.model_validate(turn) for turn in _before(state)],
-        pending=Pending.model_validate(state["pending"]) if was_asked else None,
-        decision=Decision.model_validate(state.get("decision") or {"action": "converse"}),
-        settings=settings,
-        resources=resources,
-        stopwatch=channel.stopwatch,
-        cancel=channel.cancel,
-    )
-
-
-def _reply(turn: Turn, decision: Decision) -> TurnReply:
     shown = decision.model_dump(include=set(TurnReply.model_fields))
     if turn.request.route_only:
         shown["route"] = decision.best_route or decision.route
-    return TurnReply(turn_id=turn.id, **shown)
+    reply = TurnReply(turn_id=turn.id, **shown)
+    _channel().emit("decision", reply)
+    return {"decision": decision, "reply": reply}
+
+
+def converse(resources: Resources, state: State) -> State:
+    return _branch(resources, state, "converse")
+
+
+def memory_read(resources: Resources, state: State) -> State:
+    return _branch(resources, state, "memory_read")
+
+
+def memory_write(resources: Resources, state: State) -> State:
+    return _branch(resources, state, "memory_write")
+
+
+def route(resources: Resources, state: State) -> State:
+    return _branch(resources, state, "route")
+
+
+def clarify(resources: Resources, state: State) -> State:
+    return _branch(resources, state, "clarify")
+
+
+def speak(resources: Resources, state: State) -> State:
+    turn = _turn(resources, state, "speak")
+    branch = _settings(resources, turn.decision.action)
+    chosen = branch.model_dump(include={"model", "temperature"}, exclude_defaults=True)
+    turn = replace(turn, settings=turn.settings.model_copy(update=chosen))
+    with _timed(turn.decision.action, "speak"):
+        said = deliver(turn, strategies.speak(turn), _channel())
+    return {"reply": state["reply"].model_copy(update=said)}
+
+
+def record(resources: Resources, state: State) -> State:
+    turn, reply, channel = _turn(resources, state, "speak"), state["reply"], _channel()
+    pending = left_open(turn, state["session"].pending, channel)
+    with _timed("record"):
+        keep_turn(turn, reply, pending, channel)
+    channel.logged_reply = reply
+    update: State = {"turn_id": turn.id, "space": turn.space.ref, "pending": pending}
+    update["window_start"] = window_start(turn)
+    if messages := state.get("messages"):
+        kept = 2 * resources.settings.memory.window
+        stale: list[Any] = [RemoveMessage(str(old.id)) for old in messages[: 1 - kept]]
+        said = AIMessage(reply.response, id=turn.id, response_metadata=reply.model_dump())
+        update["messages"] = [*stale, said]
+    return update
+
+
+def _branch(resources: Resources, state: State, name: Action) -> State:
+    with _timed(name):
+        return {"brief": retries.respond(name, _turn(resources, state, name), _channel().earlier)}
+
+
+def _request(state: State) -> TurnRequest:
+    if not state.get("messages") or state["messages"][-1].type != "human":
+        if not state.get("request"):
+            raise InvalidInputError("The turn is empty. Send `messages` or a `request`.")
+        return TurnRequest.model_validate(state["request"])
+    ids = _context().model_dump(include={"user_id", "agent_id", "world_id"})
+    session_id = str(get_config()["configurable"].get("thread_id") or "chat")
+    return TurnRequest(prompt=state["messages"][-1].text, session_id=session_id, **ids)
+
+
+def _turn(resources: Resources, state: State, node: str) -> Turn:
+    request, session, channel = state["request"], state["session"], _channel()
+    return Turn(
+        id=session.turn_id,
+        request=request,
+        character=resources.characters[request.agent_id],
+        space=session.space,
+        history=session.history,
+        pending=session.question_for(request),
+        decision=state.get("decision") or Decision(action="converse"),
+        settings=_settings(resources, node),
+        resources=resources,
+        stopwatch=channel.stopwatch,
+        cancel=channel.cancel,
+        reading=state.get("reading") or Reading(),
+        brief=state.get("brief") or Brief(),
+    )
+
+
+def _settings(resources: Resources, node: str) -> NodeSettings:
+    settings: NodeSettings = getattr(resources.settings.nodes, node)
+    override = getattr(_context(), node)
+    return settings.model_copy(update=override and override.model_dump(exclude_defaults=True))
+
+
+def _context() -> Context:
+    return get_runtime(Context).context or Context()
+
+
+def _channel() -> Channel:
+    return get_config()["configurable"].get("channel") or Channel()
+
+
+@contextmanager
+def _timed(stage: str, part: str = "") -> Iterator[None]:
+    """Reading counts as part of the decision, and speaking as part of its branch."""
+    watch = _channel().stopwatch
+    with watch.stage(stage), watch.stage(f"{stage}.{part}") if part else nullcontext():
+        yield

@@ -5,13 +5,12 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from mindgate.memory.language.closed_classes import FIRST_PERSON, SECOND_PERSON
-from mindgate.memory.language.lexicon import as_sentence, tokenize
-from mindgate.memory.language.naming import ME, YOU, Person, to_pronoun
-from mindgate.memory.language.person import to_listener, to_named
+from mindgate.language.closed_classes import FIRST_PERSON, SECOND_PERSON
+from mindgate.language.lexicon import as_sentence, tokenize
+from mindgate.language.naming import ME, YOU, Person, to_pronoun
+from mindgate.language.person import to_listener, to_named
 from mindgate.storage import new_id
-
-FACTS = "facts"
+from mindgate.turn import MemoryRef
 
 Kind = Literal["semantic", "episodic", "preference", "spatial", "procedural"]
 Origin = Literal["told", "added", "observed", "remark", "lore", "seen", "event"]
@@ -111,9 +110,13 @@ class Fact(BaseModel):
         steps = self.kind == "procedural"
         return as_sentence(to_listener(text, other, in_group=bool(self.speaker_name), steps=steps))
 
-    def reported(self, speaker: str, today: date) -> str:
-        """With no "I", "we" or "you" outside quotation marks."""
-        text = self._text_on(today)
+    def as_note(self, asker: str, today: date) -> str:
+        """Worded so that a model can't mistake whose "I" it is."""
+        if self.origin == "event":
+            return as_sentence(to_named(self.as_asked_by(asker, today), "the player"))
+        if self.is_authored:
+            return self.as_asked_by(asker, today)
+        text, speaker = self._text_on(today), self.speaker_name or "the player"
         named = to_named(text, speaker)
         if any(token.bare in FIRST_PERSON | SECOND_PERSON for token in tokenize(named)):
             return as_sentence(f'{speaker} said, "{text}"')
@@ -125,3 +128,8 @@ class Fact(BaseModel):
 
     def _text_on(self, today: date) -> str:
         return self.fresh_text if self.fresh_text and self.said_at.date() == today else self.text
+
+
+def refs(facts: list[Fact]) -> list[MemoryRef]:
+    """The stored ones among these, as a reply lists them."""
+    return [MemoryRef(id=fact.id, text=fact.text) for fact in facts if fact.origin != "seen"]

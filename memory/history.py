@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from mindgate.language.lexicon import tokenize
 from mindgate.memory.fact import Fact
 from mindgate.memory.index import FactIndex
-from mindgate.memory.language.lexicon import tokenize
 
 
 def is_current(index: FactIndex, fact: Fact) -> bool:

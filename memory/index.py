@@ -9,10 +9,11 @@ from threading import RLock
 import numpy as np
 
 from mindgate.inference.encoders import Floats
-from mindgate.memory.fact import FACTS, Fact
-from mindgate.memory.language.lexicon import terms
+from mindgate.language.lexicon import terms
+from mindgate.memory.fact import Fact
 from mindgate.memory.vectors import Vectors
 from mindgate.storage import Space
+from mindgate.storage.kinds import FACTS
 
 _BM25_K1, _BM25_B = 1.2, 0.15
 _LOAD_AT_ONCE = 5000

@@ -10,13 +10,14 @@ from typing import cast, get_args
 
 from mindgate.errors import ConfigError, suggest
 from mindgate.files import read_table, read_text
-from mindgate.memory.fact import FACTS, Fact, Kind, Origin
+from mindgate.language.lexicon import as_sentence, content
+from mindgate.language.person import to_own
+from mindgate.language.references import resolve
+from mindgate.language.statements import has_steps, is_next_step
+from mindgate.memory.fact import Fact, Kind, Origin
 from mindgate.memory.index import FactIndex
-from mindgate.memory.language.lexicon import as_sentence, content
-from mindgate.memory.language.person import to_own
-from mindgate.memory.language.references import resolve
-from mindgate.memory.language.statements import has_steps, is_next_step
 from mindgate.scope import Scope
+from mindgate.storage.kinds import FACTS
 from mindgate.text import sentences
 
 _HEADING = re.compile(r"(#{1,6})\s+(.*?)[\s#]*$")

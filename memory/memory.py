@@ -1,32 +1,31 @@
 """The way in to a character's memory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 
 from mindgate.character import Character
 from mindgate.inference.models import Models
-from mindgate.memory import history, lore
-from mindgate.memory.editing import FactEditor
+from mindgate.memory import lore
 from mindgate.memory.fact import Fact
-from mindgate.memory.forgetting import Forgetter
 from mindgate.memory.heads import load_heads
-from mindgate.memory.language.lexicon import as_sentence
-from mindgate.memory.language.person import to_named
-from mindgate.memory.language.questions import Question
-from mindgate.memory.observer import Observer
-from mindgate.memory.recall import Asking, Recall
-from mindgate.memory.retrieval import Hit, Retrieval
+from mindgate.memory.index import FactIndex
+from mindgate.memory.read.reader import Reader
+from mindgate.memory.read.recall import Asking, Recall
+from mindgate.memory.reencoding import Reencoder
+from mindgate.memory.search import Hit, Retrieval
 from mindgate.memory.toolkit import ReadActs, Toolkit
-from mindgate.memory.turn_log import TurnRecord
+from mindgate.memory.turn_log import TurnLog, TurnRecord
 from mindgate.memory.vectors import Vectors
-from mindgate.memory.world.answering import Chronicle
 from mindgate.memory.world.blackboard import Blackboard
-from mindgate.memory.writing import Writer
+from mindgate.memory.world.chronicle import Chronicle
+from mindgate.memory.write.editor import FactEditor
+from mindgate.memory.write.forgetting import Forgetter, Target
+from mindgate.memory.write.observer import Observer
+from mindgate.memory.write.writer import Telling, Writer
 from mindgate.settings import Settings
-from mindgate.storage import Space, Storage
-from mindgate.turn import MemoryRef, TurnRequest
-
-_BEARS_ON = 0.35
+from mindgate.storage import Holder, Space, Storage
+from mindgate.storage.kinds import FACTS
+from mindgate.turn import TurnRequest
 
 
 class Memory:
@@ -42,7 +41,7 @@ class Memory:
         paraphrases = Vectors(models, settings.memory.paraphrase)
         heads = load_heads(settings.memory.heads)
         self._storage = storage
-        self.kit = Toolkit(
+        self._kit = Toolkit(
             settings.memory,
             models,
             vectors,
@@ -52,17 +51,19 @@ class Memory:
             read_acts,
             clock,
         )
-        self.writer = Writer(self.kit)
-        self.recall = Recall(self.kit)
-        self.forgetter = Forgetter(self.kit)
-        self.facts = FactEditor(self.kit, self.writer, self.forgetter)
+        self._writer = Writer(self._kit)
+        self._recall = Recall(self._kit)
+        self._forgetter = Forgetter(self._kit)
+        self.facts = FactEditor(self._kit, self._writer, self._forgetter)
         """List, search, add, correct and erase facts."""
-        self.world = Blackboard(storage, self.kit)
-        self.chronicle = Chronicle(self.recall, vectors)
-        self._observer = Observer(storage, self.kit, self.writer)
+        self.events = Blackboard(storage, self._kit)
+        self._chronicle = Chronicle(self._recall, vectors)
+        self.reencode = Reencoder(storage, vectors).run
+        """A chore that stores new vectors after a change of encoder."""
+        self._observer = Observer(storage, self._kit, self._writer)
 
     def start(self) -> None:
-        self.kit.warm_up()
+        self._kit.warm_up()
         self._observer.worker.start()
 
     def close(self) -> None:
@@ -80,43 +81,58 @@ class Memory:
 
     def load_lore(self, character_id: str, character: Character) -> None:
         space = self._storage.space(lore.lore_scope(character_id))
-        lore.sync(self.kit.retrieval.index(space), character.lore)
-        self.world.introduce(character_id, character.name)
+        lore.sync(self._index(space), character.lore)
+        self.events.introduce(character_id, character.name)
 
-    def asking(self, space: Space, request: TurnRequest) -> Asking:
-        """All that a turn may draw on. The speaker's own space comes first."""
+    def reader(self, space: Space, request: TurnRequest) -> Reader:
+        """Draws on the speaker's own facts, then lore, events and what is in view."""
         spaces = [space, self._storage.space(lore.lore_scope(request.agent_id))]
-        spaces.append(self.world.witnessed(request.world_id, request.agent_id))
-        own, *shared = map(self.kit.retrieval.index, spaces)
-        return Asking(
-            [own, *shared],
-            request.user_id,
-            request.unlocked,
-            [Hit(fact, own) for fact in lore.authored(request.world_context, "seen")],
-        )
+        spaces.append(self.events.witnessed(request.world_id, request.agent_id))
+        indexes = list(map(self._index, spaces))
+        seen = [Hit(fact, indexes[0]) for fact in lore.authored(request.world_context, "seen")]
+        asking = Asking(indexes, request.user_id, request.unlocked, seen)
+        return Reader(self._recall, self._chronicle, asking, self._kit.clock().date())
 
-    def relevant(
-        self, space: Space, request: TurnRequest, text: str, limit: int
-    ) -> list[MemoryRef]:
-        """Current facts and unlocked lore that bear on the text, worded as notes for a model."""
-        asking = self.asking(space, request.model_copy(update={"world_context": ""}))
-        if events := self.chronicle.at_hand(Question(text), asking)[-limit:]:
-            return [MemoryRef(id=fact.id, text=self.as_note(fact, request)) for fact in events]
-        hits = self.recall.retrieve(Question(text), asking, limit * 2)
-        facts = {
-            (fact := history.new_value(hit.index, hit.fact)).id: fact
-            for hit in hits
-            if hit.score >= _BEARS_ON and hit.fact.certainty >= 0.3
-        }
-        unchallenged = facts.keys() - {older for fact in facts.values() for older in fact.rivals}
-        kept = [f for f in facts.values() if f.id in unchallenged and not facts.keys() & f.drew_on]
-        return [MemoryRef(id=fact.id, text=self.as_note(fact, request)) for fact in kept[:limit]]
+    def stored(self, space: Space, ids: Iterable[str] | None = None) -> list[Fact]:
+        """The facts with these ids or, with none given, all of them."""
+        index = self._index(space)
+        return list(index) if ids is None else index.get_many(ids)
 
-    def as_note(self, fact: Fact, request: TurnRequest) -> str:
-        """Worded so that a model can't mistake whose "I" it is."""
-        today = self.kit.clock().date()
-        if fact.origin == "event":
-            return as_sentence(to_named(fact.as_asked_by(request.user_id, today), "the player"))
-        if fact.is_authored:
-            return fact.as_asked_by(request.user_id, today)
-        return fact.reported(fact.speaker_name or "the player", today)
+    def told_in(self, space: Space, turn_id: str) -> list[Fact]:
+        return self._index(space).told_in(turn_id)
+
+    def tell(self, telling: Telling, message: str) -> list[Fact]:
+        """Store what a message states, and return it once it is committed."""
+        return self._writer.tell(telling, message)
+
+    def keep(self, space: Space, fact: Fact) -> None:
+        """Store a ready fact, unless its id is there already."""
+        if (index := self._index(space)).get(fact.id) is None:
+            index.put([fact])
+
+    def take_back(self, space: Space, turn_id: str) -> None:
+        """Remove the new facts of a turn that couldn't be logged."""
+        if self.told_in(space, turn_id) and not TurnLog(space).get(turn_id):
+            with space.lock():
+                index = self._index(space)
+                new = [f for f in index.told_in(turn_id) if f.turns[0] == turn_id]
+                space.delete(
+                    FACTS, *(f.id for f in new if not (f.confirmed_at or index.successors(f)))
+                )
+
+    def find_to_forget(self, telling: Telling, message: str) -> Target | None:
+        return self._forgetter.find(telling, message)
+
+    def forget(self, space: Space, facts: Sequence[Fact]) -> None:
+        self._forgetter.erase(self._index(space), facts)
+
+    def forget_speaker(self, telling: Telling) -> None:
+        """Erase all that they told a group or, outside one, all that any character has of them."""
+        scope = telling.space.scope
+        if scope.kind == "group":
+            self._forgetter.erase_speaker(telling)
+        else:
+            self._storage.replace(Holder(scope.world, scope.kind, scope.owner))
+
+    def _index(self, space: Space) -> FactIndex:
+        return self._kit.retrieval.index(space)

@@ -7,10 +7,11 @@ from threading import Event
 from pydantic import ValidationError
 
 from mindgate.errors import ConflictError
-from mindgate.memory.fact import FACTS, Fact
+from mindgate.memory.fact import Fact
 from mindgate.memory.vectors import Vectors
 from mindgate.memory.world.event import Event as WorldEvent
 from mindgate.storage import Record, Space, Storage
+from mindgate.storage.kinds import FACTS
 
 _AT_ONCE = 64  # small, so that a turn waits little for the encoder or the space
 

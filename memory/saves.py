@@ -6,20 +6,18 @@ from hashlib import sha256
 from typing import Annotated, Any, Self
 
 import orjson
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from mindgate.errors import InvalidInputError, TooLargeError
-from mindgate.files import describe_problems
-from mindgate.memory.retries import REQUESTS
 from mindgate.scope import Scope, ScopeKind
 from mindgate.storage import Holder, Record, Snapshot, Storage
-from mindgate.turn import Id, Ids
+from mindgate.storage.kinds import KINDS, RecordKind
+from mindgate.turn import Id, Ids, checked
 
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 256 * 2**20
 
-# Sounds, pictures and meshes are too bulky, and a request sent after a load is a new one.
-_NOT_SAVED = ["assets", REQUESTS]
+_NOT_SAVED = [name for name, kind in KINDS.items() if not kind.is_saved]
 _RESTORED_QUEUE = "observations"
 
 _OWNER_FIELDS = {"user": "speaker", "session": "session_id"}
@@ -39,10 +37,8 @@ def holder_of(
     world_id: str = "", user_id: str = "", group_id: str = "", session_id: str = ""
 ) -> Holder:
     """Whose state the ids name: the owner that a turn would have or, with none, the world."""
-    try:
-        ids = Ids(world_id=world_id, user_id=user_id, group_id=group_id, session_id=session_id)
-    except ValidationError as error:
-        raise InvalidInputError(describe_problems(error.errors())) from error
+    named = {"user_id": user_id, "group_id": group_id, "session_id": session_id}
+    ids = checked(Ids, {"world_id": world_id, **named})
     if user_id or group_id or session_id:
         scope = Scope.of(ids)
         return Holder(scope.world, scope.kind, scope.owner)
@@ -55,17 +51,20 @@ def holder_of(
 
 
 class Saves:
+    """`mind.saves`. Each call takes the ids of `holder_of`."""
+
     def __init__(self, storage: Storage, max_unpacked_bytes: int = MAX_UNPACKED_BYTES) -> None:
         self._storage = storage
         self._max_bytes = max_unpacked_bytes
 
-    def export(self, holder: Holder) -> Save:
+    def export(self, **ids: str) -> Save:
+        holder = holder_of(**ids)
         spaces = [
             {
                 "kind": snapshot.scope.kind,
                 "owner": snapshot.scope.owner,
                 "character": snapshot.scope.character,
-                "collections": _without_notes(snapshot.collections),
+                "collections": {n: _blanked(n, r) for n, r in snapshot.collections.items()},
                 "queued": snapshot.queued,
             }
             for snapshot in self._storage.snapshot(holder, without=_NOT_SAVED)
@@ -76,9 +75,9 @@ class Saves:
         data = f"{sha256(packed).hexdigest()}.{base64.b64encode(packed).decode()}"
         return Save(format_version=FORMAT_VERSION, data=data)
 
-    def load(self, holder: Holder, save: Save) -> None:
-        """Replace all that the holder has. The save may come from another owner or world."""
-        content = self._unpack(save)
+    def load(self, save: Save, **ids: str) -> None:
+        """Replace all that they have. The save may come from another owner or world."""
+        holder, content = holder_of(**ids), self._unpack(save)
         if content.of != (wanted := holder.kind or "world"):
             raise BadSaveError(
                 f"This is the save of a {content.of}, and can't replace a {wanted}. "
@@ -86,13 +85,9 @@ class Saves:
             )
         self._storage.replace(holder, [_moved_to(holder, space) for space in content.spaces])
 
-    def erase(self, holder: Holder) -> None:
-        """Erase all that the holder has, with every character.
-
-        A node may call this. Its turn's Space is then outdated, and writing to it raises
-        ConflictError: `storage.space(scope)` gives the new, empty one.
-        """
-        self._storage.replace(holder)
+    def erase(self, **ids: str) -> None:
+        """Erase all that they have, with every character."""
+        self._storage.replace(holder_of(**ids))
 
     def _unpack(self, save: Save) -> "_Content":
         if save.format_version > FORMAT_VERSION:
@@ -161,12 +156,9 @@ class _Content(BaseModel):
         return self
 
 
-def _without_notes(collections: dict[str, dict[str, Record]]) -> dict[str, dict[str, Record]]:
-    """A job's notes hold its back end's addresses, which may be secret. No load resumes a job."""
-    jobs: dict[str, Record] = {
-        key: job | {"notes": {}} for key, job in collections.get("jobs", {}).items()
-    }
-    return collections | {"jobs": jobs} if jobs else collections
+def _blanked(name: str, records: dict[str, Record]) -> dict[str, Record]:
+    blanks = KINDS.get(name, RecordKind()).blanked_in_saves
+    return {key: record | blanks for key, record in records.items()}
 
 
 def _moved_to(holder: Holder, space: _SavedSpace) -> Snapshot:

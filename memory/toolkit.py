@@ -10,10 +10,10 @@ import numpy as np
 from mindgate.decision import Act
 from mindgate.inference.encoders.spans import Span
 from mindgate.inference.models import Models
+from mindgate.language.lexicon import terms, verb_forms
 from mindgate.memory.fact import Kind
 from mindgate.memory.heads import Heads
-from mindgate.memory.language.lexicon import terms, verb_forms
-from mindgate.memory.retrieval import Retrieval
+from mindgate.memory.search import Retrieval
 from mindgate.memory.vectors import Vectors
 from mindgate.settings.memory import MemorySettings
 
@@ -58,11 +58,6 @@ class Toolkit:
         odds = np.exp(model.logits(pairs))
         labels = [label.lower() for label in model.labels]
         return [dict(zip(labels, (row / row.sum()).tolist(), strict=True)) for row in odds]
-
-
-def tells(acts: Acts) -> float:
-    """How likely a text is to state a fact."""
-    return sum(acts.get(act, 0.0) for act in (*_TELLING, Act.CORRECT))
 
 
 def kind_of(acts: Acts) -> Kind:

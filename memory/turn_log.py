@@ -7,9 +7,8 @@ from pydantic import BaseModel, Field
 
 from mindgate.decision import Act, Action
 from mindgate.storage import Record, Space, new_id
+from mindgate.storage.kinds import TURNS
 from mindgate.turn import Command, Status
-
-TURNS = "turns"
 
 
 class TurnRecord(BaseModel):

@@ -10,7 +10,7 @@ import numpy as np
 
 from mindgate.inference.encoders import Encoder, Floats, Role, unit
 from mindgate.inference.models import Models
-from mindgate.memory.language.lexicon import Token, stem
+from mindgate.language.lexicon import Token, stem
 from mindgate.storage import Record
 
 _CACHED = 20_000

@@ -1,1 +1,1 @@
-"""Classify and the five branches."""
+"""One module or folder for each box of the graph, named after it."""

@@ -1,18 +1,19 @@
 """Asks the one question that settles what was meant. Classify takes the answer."""
 
-from mindgate.nodes.turn import Branch, Outcome, Turn
+from mindgate.nodes.brief import Brief
+from mindgate.nodes.turn import Branch, Turn
 from mindgate.text import spoken_list
-from mindgate.wording import say
+from mindgate.wording import Line
 
 
-def clarify(turn: Turn) -> Outcome:
+def clarify(turn: Turn) -> Brief:
     wording = turn.character.wording
     names = [reading_name(turn, reading) for reading in turn.decision.readings]
     if names:
-        question = say(wording.ask_which, readings=spoken_list(names, "or"))
+        question = Line(wording.ask_which, readings=spoken_list(names, "or"))
     else:
-        question = say(wording.ask_what)
-    return Outcome(question, pending=turn.waiting_for("choice"))
+        question = Line(wording.ask_what)
+    return Brief.saying(question, pending=turn.waiting_for("choice"))
 
 
 def reading_name(turn: Turn, reading: str) -> str:

@@ -6,13 +6,15 @@ from datetime import datetime
 
 from mindgate.decision import CONVERSATION_ROUTE
 from mindgate.inference.models import Models
-from mindgate.memory.memory import Memory
-from mindgate.nodes.classifiers.registry import Classifiers
+from mindgate.memory import Memory
+from mindgate.nodes.classify.classifiers.registry import Classifiers
+from mindgate.scope import Scope
 from mindgate.service_catalog.catalog import Catalog, Route
 from mindgate.service_catalog.characters import Characters
 from mindgate.service_catalog.services import Services
 from mindgate.settings import Settings
-from mindgate.storage import Storage
+from mindgate.storage import Space, Storage
+from mindgate.turn import Ids
 
 Clock = Callable[[], datetime]
 
@@ -28,6 +30,11 @@ class Resources:
     memory: Memory
     services: Services
     clock: Clock
+
+    def space_of(self, ids: Ids) -> Space:
+        """Where a request's data lives. An unknown character is an error."""
+        self.characters[ids.agent_id]
+        return self.storage.space(Scope.of(ids))
 
     def can_serve(self, agent_id: str, route: Route) -> bool:
         """Whether the character itself, the game or a back end would do this route's work."""

@@ -1,24 +1,31 @@
 """Finds the strategy that the settings name for a node, and runs it."""
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from mindgate.decision import Action, Decision
 from mindgate.errors import ConfigError, suggest
-from mindgate.nodes import acting, clarify, classify, converse, memory_read, memory_write, route
-from mindgate.nodes.turn import Outcome, Turn
+from mindgate.nodes import clarify, classify, converse, memory_read, memory_write, route
+from mindgate.nodes import read as reading
+from mindgate.nodes import speak as speaking
+from mindgate.nodes.brief import Brief, Outcome
+from mindgate.nodes.route import actions
+from mindgate.nodes.turn import Turn
 from mindgate.settings.nodes import NodeSettings
 
 _BUILT_IN: dict[str, Mapping[str, Callable[[Turn], Any]]] = {
+    "read": reading.STRATEGIES,
     "classify": classify.STRATEGIES,
     "converse": converse.STRATEGIES,
     "memory_read": memory_read.STRATEGIES,
     "memory_write": memory_write.STRATEGIES,
     "route": route.STRATEGIES,
     "clarify": clarify.STRATEGIES,
+    "speak": speaking.STRATEGIES,
 }
 
 
@@ -35,8 +42,19 @@ def find(node: str, settings: NodeSettings) -> Callable[[Turn], Any]:
 
 
 def built_in(node: str, turn: Turn, strategy: str = "default") -> Any:
-    """Run a built-in strategy, for a user's own node to fall back on."""
-    return find(node, NodeSettings(strategy=strategy))(turn)
+    """Run a built-in strategy, for a user's own node to fall back on. A branch's has its words."""
+    result = find(node, NodeSettings(strategy=strategy))(turn)
+    if isinstance(result, Brief):
+        result.response = speaking.speak(replace(turn, brief=result))
+        result.purpose = "verbatim"
+    return result
+
+
+def read(turn: Turn) -> reading.Reading:
+    found = find("read", turn.settings)(turn)
+    if not isinstance(found, reading.Reading):
+        raise ConfigError('nodes.read.strategy returned no reading. Start from built_in("read").')
+    return found
 
 
 def decide(turn: Turn) -> Decision:
@@ -51,17 +69,32 @@ def decide(turn: Turn) -> Decision:
     return decision
 
 
-def respond(branch: Action, turn: Turn) -> Outcome:
+def respond(branch: Action, turn: Turn) -> Brief:
     # Stored first, so that the fact is kept even when the work then fails.
     told = memory_write.store_told(turn) if turn.decision.told else []
-    if branch == "route" and (action := acting.action_named(turn.character, turn.decision.route)):
-        outcome = acting.act(turn, action)
+    if branch == "route" and (action := actions.action_named(turn.character, turn.decision.route)):
+        outcome = actions.act(turn, action)
     else:
         outcome = find(branch, turn.settings)(turn)
     if not isinstance(outcome, Outcome):
         raise ConfigError(f"nodes.{branch}.strategy returned no Outcome. Return mindgate.Outcome.")
-    outcome.memories = [*told, *outcome.memories]
-    return outcome
+    brief = outcome if isinstance(outcome, Brief) else _as_brief(outcome)
+    brief.memories = [*told, *brief.memories]
+    return brief
+
+
+def speak(turn: Turn) -> str | Iterable[str]:
+    words = find("speak", turn.settings)(turn)
+    if not isinstance(words, Iterable):
+        raise ConfigError("nodes.speak.strategy returned no words. Return text, or its pieces.")
+    return words
+
+
+def _as_brief(outcome: Outcome) -> Brief:
+    """They share their fields, since a user's pieces may set the status as they are read."""
+    brief = Brief()
+    brief.__dict__ = outcome.__dict__ = vars(brief) | vars(outcome)
+    return brief
 
 
 def _imported(node: str, name: str) -> Callable[[Turn], Any]:

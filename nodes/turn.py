@@ -1,6 +1,6 @@
-"""What a node is given and what it gives back. A user's own node has the same signature."""
+"""What a node is given. A user's own node has the same signature."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from threading import Event
 from typing import TYPE_CHECKING, Literal
@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Literal
 from mindgate.character import Character
 from mindgate.decision import Decision, Pending
 from mindgate.inference.chat import ChatModel, Priority
-from mindgate.memory.turn_log import TurnRecord
+from mindgate.memory import Telling, TurnRecord
+from mindgate.nodes.brief import Brief
+from mindgate.nodes.read import Reading
 from mindgate.service_catalog.catalog import Catalog
 from mindgate.settings.nodes import NodeSettings
 from mindgate.storage import Space
 from mindgate.timing import Stopwatch
-from mindgate.turn import Asset, Command, MemoryRef, Status, TurnRequest
+from mindgate.turn import TurnRequest
 
 if TYPE_CHECKING:
     from mindgate.nodes.resources import Resources
@@ -38,6 +40,11 @@ class Turn:
     stopwatch: Stopwatch
     cancel: Event
     """Set when the player interrupts or disconnects."""
+    reading: Reading = field(default_factory=Reading)
+    brief: Brief = field(default_factory=Brief)
+    """The branch's result, for `speak`."""
+    job_id: str = ""
+    """The id for this turn's job, when a retry must find it again."""
 
     @property
     def text(self) -> str:
@@ -62,26 +69,16 @@ class Turn:
     def priority(self) -> Priority:
         return Priority.JOB if self.request.kind == "cue" else Priority.PLAYER
 
+    @property
+    def telling(self) -> Telling:
+        request = self.request
+        who = request.session_id, request.user_id, request.user_name
+        return Telling(self.space, self.id, *who, self.history, self.decision.continues)
+
     def waiting_for(self, what: Literal["choice", "input"]) -> Pending:
         """Keeps this request until the player has answered a question about it."""
         kept = {"text": self.text, "continues": [*self.decision.continues, self.id]}
         return Pending(waits_for=what, decision=self.decision.model_copy(update=kept))
 
 
-@dataclass
-class Outcome:
-    response: str | Iterable[str]
-    """What the character says. Pieces are streamed as they come."""
-    status: Status = "ok"
-    memories: list[MemoryRef] = field(default_factory=list)
-    source_turns: list[str] = field(default_factory=list)
-    """Earlier turns that the response repeats, so that forgetting them erases it too."""
-    job_id: str = ""
-    assets: list[Asset] = field(default_factory=list)
-    commands: list[Command] = field(default_factory=list)
-    pending: Pending | None = None
-    logged_prompt: str | None = None
-    """What the log keeps in place of the prompt, which may repeat what was just forgotten."""
-
-
-Branch = Callable[[Turn], Outcome]
+Branch = Callable[[Turn], Brief]

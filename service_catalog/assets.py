@@ -7,9 +7,9 @@ from mindgate.errors import NotFoundError
 from mindgate.service_catalog.locator import Locator
 from mindgate.service_catalog.media import File
 from mindgate.storage import Space
+from mindgate.storage.kinds import ASSETS
 from mindgate.turn import Asset
 
-ASSETS = "assets"
 """The collection, which saved games leave out for its size."""
 
 _PIECE_BYTES = 512 * 1024  # each is one write, so that a large mesh holds up no turn

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from pydantic import Field
 
 from mindgate.character import Name
-from mindgate.decision import CONVERSATION_ROUTE, Act
+from mindgate.decision import CONVERSATION_ROUTE, Act, Example
 from mindgate.files import Section
 from mindgate.service_catalog.backends import Backend
 from mindgate.text import fold
@@ -30,13 +30,6 @@ class Route(Section):
     @property
     def spoken_name(self) -> str:
         return self.label or self.name.replace("_", " ")
-
-
-class Example(NamedTuple):
-    text: str
-    act: Act
-    route: str = ""
-    """A request with no route is one that this catalog doesn't serve."""
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from mindgate.character import Character
-from mindgate.decision import CONVERSATION_ROUTE, Act
+from mindgate.decision import CONVERSATION_ROUTE, Act, Example
 from mindgate.errors import ConfigError, NotFoundError, suggest
 from mindgate.files import read_toml, validate
-from mindgate.service_catalog.catalog import Catalog, Example, Route
+from mindgate.service_catalog.catalog import Catalog, Route
 from mindgate.service_catalog.loading import BUILTIN, read_examples
 
 

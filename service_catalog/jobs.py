@@ -7,9 +7,8 @@ from pydantic import BaseModel, Field
 
 from mindgate.errors import ConflictError
 from mindgate.storage import Space
+from mindgate.storage.kinds import JOBS
 from mindgate.turn import Asset
-
-JOBS = "jobs"
 
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 

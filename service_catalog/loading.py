@@ -8,10 +8,10 @@ from typing import Literal
 from pydantic import Field
 
 from mindgate.character import Name
-from mindgate.decision import Act
+from mindgate.decision import Act, Example
 from mindgate.errors import ConfigError, suggest
 from mindgate.files import Section, read_table, read_toml, validate
-from mindgate.service_catalog.catalog import Catalog, Example, Route
+from mindgate.service_catalog.catalog import Catalog, Route
 
 BUILTIN = Path(__file__).parent / "builtin"
 EXAMPLE_COLUMNS = {

@@ -18,8 +18,8 @@ from mindgate.gateway.http.app import create_app
 from mindgate.inference import encoders
 from mindgate.inference.encoders import runner
 from mindgate.inference.scripted import ScriptedModel
-from mindgate.nodes.classifiers import registry
-from mindgate.nodes.classifiers.fitted import FittedClassifier
+from mindgate.nodes.classify.classifiers import registry
+from mindgate.nodes.classify.classifiers.fitted import FittedClassifier
 
 pytest_plugins = ["tests.postgres_plugin"]
 

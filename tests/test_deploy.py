@@ -10,7 +10,7 @@ import pytest
 import yaml
 from typer.testing import CliRunner
 
-from mindgate.gateway.cli import app
+from mindgate.gateway.cli.main import app
 from mindgate.inference.weights.presets import DEFAULT_MODEL, PRESETS
 from mindgate.settings import Settings, load_settings
 

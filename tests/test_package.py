@@ -7,7 +7,17 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-FOLDERS = ("core", "evals", "gateway", "graph", "inference", "memory", "nodes", "service_catalog")
+FOLDERS = (
+    "core",
+    "evals",
+    "gateway",
+    "graph",
+    "inference",
+    "language",
+    "memory",
+    "nodes",
+    "service_catalog",
+)
 
 
 def test_the_wheel_holds_every_file_under_one_import_name(tmp_path):

@@ -47,9 +47,11 @@ class ClassifySettings(NodeSettings):
 
 
 class NodesSettings(Section):
+    read: NodeSettings = NodeSettings()
     classify: ClassifySettings = ClassifySettings()
     converse: NodeSettings = NodeSettings()
     memory_read: NodeSettings = NodeSettings()
     memory_write: NodeSettings = NodeSettings()
     route: NodeSettings = NodeSettings()
     clarify: NodeSettings = NodeSettings()
+    speak: NodeSettings = NodeSettings()

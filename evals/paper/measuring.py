@@ -11,6 +11,7 @@ import psutil
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
+from mindgate import Outcome, Turn
 from mindgate.errors import ConfigError, MindgateError
 from mindgate.evals.memory_rows import Row
 from mindgate.evals.paper.journal import Asked, Journal, Record
@@ -22,13 +23,11 @@ from mindgate.evals.running import with_progress
 from mindgate.files import validate
 from mindgate.gateway.mind import Mind
 from mindgate.inference.chat import ChatModel
-from mindgate.memory.saves import Saves, holder_of
-from mindgate.nodes.turn import Outcome, Turn
+from mindgate.memory.saves import Saves
 from mindgate.settings import Settings
 from mindgate.turn import TurnRequest
 
 _OBSERVATION_LIMIT_S = 1800
-_WORLD = holder_of(world_id="default")
 _WARM_UP_REQUEST = "Make a texture of old bark."
 _WARM_UP_TURNS = ("Our mascot is a heron.", "What is our mascot?")
 
@@ -72,16 +71,16 @@ def _route(mind: Mind, job: Job, journal: Journal) -> None:
 
 
 def _remember(mind: Mind, job: Job, journal: Journal) -> None:
-    saves = Saves(mind.resources.storage)
+    saves = mind.saves
     _warm_up_memory(mind, saves)
     done, memories = journal.memories()
     journal.keep_first(done)
     if memories:
-        saves.load(_WORLD, memories)
+        saves.load(memories, world_id="default")
     for number, row in enumerate(with_progress(job.rows[done:], "Talking"), start=done + 1):
         random.seed(f"{job.seed} {number}")  # the character's choice among its stock lines
         _play(mind, journal, row, row.ids)
-        journal.keep_memories(number, saves.export(_WORLD))
+        journal.keep_memories(number, saves.export(world_id="default"))
 
 
 def _play(mind: Mind, journal: Journal, asked: Asked, fields: Mapping[str, Any]) -> None:
@@ -89,7 +88,7 @@ def _play(mind: Mind, journal: Journal, asked: Asked, fields: Mapping[str, Any])
     usage = mind.resources.models.usage
     before, meter = usage(), Meter(usage)
     with meter.running() as channel:
-        reply = mind.runner.run(request, channel)
+        reply = mind.turns.run(request, channel)
     record = Record(
         asked=asked,
         reply=reply,
@@ -121,7 +120,7 @@ def _warm_up_memory(mind: Mind, saves: Saves) -> None:
     for prompt in _WARM_UP_TURNS:
         mind.turn(prompt, **elsewhere)
     mind.resources.memory.wait_for_observations(_OBSERVATION_LIMIT_S)
-    saves.erase(holder_of(world_id="warm-up"))
+    saves.erase(world_id="warm-up")
 
 
 if __name__ == "__main__":

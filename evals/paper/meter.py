@@ -12,10 +12,10 @@ from unittest.mock import patch
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from pydantic import BaseModel
 
-from mindgate.graph.channel import Channel
 from mindgate.inference.local.model import LocalModel
 from mindgate.inference.usage import Usage
 from mindgate.memory.memory import Memory
+from mindgate.nodes.channel import Channel
 from mindgate.timing import Stopwatch
 
 STAGES = (

@@ -10,7 +10,7 @@ import typer
 
 from mindgate.errors import ConfigError
 from mindgate.evals.running import scratch_mind
-from mindgate.gateway.commands.options import CatalogFile, Config
+from mindgate.gateway.cli.options import CatalogFile, Config
 
 app = typer.Typer()
 _peers = typer.Typer(help="Measure other libraries beside mindgate.", no_args_is_help=True)

@@ -15,7 +15,7 @@ from mindgate.evals.peers.shared import own_encoder
 from mindgate.evals.running import with_progress
 from mindgate.gateway.mind import Mind
 from mindgate.inference.chat import ChatModel, Generation
-from mindgate.memory.language.questions import Question
+from mindgate.language.questions import Question
 from mindgate.scope import Scope
 from mindgate.turn import TurnRequest
 
@@ -96,8 +96,8 @@ def _attempt(step: Played) -> Iterator[None]:
 
 def _retrieve(mind: Mind, request: TurnRequest) -> list[str]:
     memory = mind.resources.memory
-    asking = memory.asking(mind.resources.storage.space(Scope.of(request)), request)
-    hits = memory.recall.retrieve(Question(request.prompt), asking, RESULTS)
+    asking = memory.reader(mind.resources.storage.space(Scope.of(request)), request).asking
+    hits = memory._recall.retrieve(Question(request.prompt), asking, RESULTS)
     return [hit.fact.text for hit in hits[:RESULTS]]
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from scipy.stats import binomtest
 
-from mindgate.decision import CONVERSATION_ROUTE
+from mindgate.decision import CONVERSATION_ROUTE, CONVERSE, Choice
 from mindgate.errors import ConfigError
 from mindgate.evals.metrics import latency, timed
 from mindgate.evals.peers.semantic import Utterance, build_router
@@ -17,8 +17,8 @@ from mindgate.evals.results import provenance
 from mindgate.evals.routing import OUT_OF_SCOPE, Case, check_labels, read_cases
 from mindgate.evals.running import with_progress
 from mindgate.gateway.mind import Mind
-from mindgate.nodes.classifiers.base import CONVERSE, Choice, Reading
-from mindgate.nodes.deciding.verdict import cautious_verdict
+from mindgate.nodes.classify.classifiers.base import Scoring
+from mindgate.nodes.classify.verdict import cautious_verdict
 from mindgate.service_catalog.catalog import Catalog
 
 Protocol = Literal["forced choice", "routes or none", "actions and routes"]
@@ -39,7 +39,7 @@ def compare(mind: Mind, file: Path, sample: int = 0, seed: int = 0) -> dict[str,
     classifier = classifiers.get("default", "default", classify)
     router, chosen = build_router(_utterances(catalog, protocol), settings, seed)
 
-    def our_label(reading: Reading, text: str) -> str:
+    def our_label(reading: Scoring, text: str) -> str:
         decision = cautious_verdict(catalog, reading, text, classify.threshold, may_ask=True)
         if protocol == "forced choice":
             return decision.best_route

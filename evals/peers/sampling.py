@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from mindgate.errors import ConfigError
 from mindgate.evals.memory_rows import Row
-from mindgate.memory.language.lexicon import terms
+from mindgate.language.lexicon import terms
 
 # A word in more of a conversation's facts than this is part of their phrasing, not their subject.
 _RARE = 3

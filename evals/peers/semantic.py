@@ -14,8 +14,8 @@ from semantic_router.routers.indexed import Aggregation
 
 from mindgate.errors import ConfigError
 from mindgate.evals.peers.shared import own_encoder
+from mindgate.inference.classifiers.features import Features
 from mindgate.inference.encoders import Encoder, Floats, unit
-from mindgate.nodes.classifiers.features import Features
 from mindgate.settings import Settings
 
 _TOP_KS = (1, 3, 5, 10, 20, 40)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from mindgate.gateway.commands.options import Config, console
+from mindgate.gateway.cli.options import Config, console
 from mindgate.settings import load_settings
 
 log = logging.getLogger(__name__)

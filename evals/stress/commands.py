@@ -13,7 +13,7 @@ import typer
 from mindgate.errors import ConfigError
 from mindgate.evals.running import Misses
 from mindgate.evals.stress import kill_commands, replica_commands
-from mindgate.gateway.commands.options import Config
+from mindgate.gateway.cli.options import Config
 from mindgate.settings import load_settings
 
 if TYPE_CHECKING:

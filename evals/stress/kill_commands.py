@@ -9,7 +9,7 @@ import typer
 
 from mindgate.errors import ServiceError
 from mindgate.evals.running import with_progress
-from mindgate.gateway.commands.options import Config
+from mindgate.gateway.cli.options import Config
 
 app = typer.Typer()
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from mindgate.gateway.commands.options import Config
+from mindgate.gateway.cli.options import Config
 
 app = typer.Typer()
 

@@ -16,9 +16,9 @@ from safetensors.numpy import save
 from mindgate.gateway.assembly import prepared
 from mindgate.gateway.bundle.tools import copy
 from mindgate.inference import hub
+from mindgate.inference.classifiers.cache import load_arrays, save_arrays
 from mindgate.inference.encoders.checkpoint import FINGERPRINT_FILE
 from mindgate.inference.encoders.runner import fingerprint_of
-from mindgate.nodes.classifiers.cache import load_arrays, save_arrays
 from mindgate.nodes.resources import Resources
 from mindgate.service_catalog.backends.chat import Chat
 from mindgate.service_catalog.backends.piper import Piper

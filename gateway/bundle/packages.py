@@ -15,7 +15,15 @@ from mindgate.gateway.bundle.tools import BundleError, copy
 
 log = logging.getLogger(__name__)
 
-_MAPPED_FOLDERS = ("gateway", "graph", "inference", "memory", "nodes", "service_catalog")
+_MAPPED_FOLDERS = (
+    "gateway",
+    "graph",
+    "inference",
+    "language",
+    "memory",
+    "nodes",
+    "service_catalog",
+)
 _UNUSED_FOLDERS = ("..", "bin", "include", "lib", "lib64", "llama_cpp/lib", "onnx/backend/test")
 _UNUSED_SUFFIXES = (".pyc", ".pyi", ".pxd", ".pyx", ".h", ".a", ".lib")
 _CHECKED_BY_HASH = (0b11).to_bytes(4, "little")  # PEP 552

@@ -24,6 +24,6 @@ def start(home: Path) -> None:
     for variable, path in paths.items():
         os.environ.setdefault(variable, str(home / path))
 
-    from mindgate.gateway.cli import main
+    from mindgate.gateway.cli.main import main
 
     main()

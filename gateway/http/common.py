@@ -7,8 +7,6 @@ from pydantic import BeforeValidator
 
 from mindgate.gateway.http.callers import Caller
 from mindgate.gateway.mind import Mind
-from mindgate.scope import Scope
-from mindgate.storage import Space
 from mindgate.turn import Ids
 
 DEFAULT_LIMIT = 100
@@ -62,11 +60,3 @@ async def _limit(limit: Annotated[int, Query(ge=0, le=1000), MayBeBlank] = 0) ->
 TheMind = Annotated[Mind, Depends(_mind)]
 QueryIds = Annotated[Ids, Depends(_ids)]
 Limit = Annotated[int, Depends(_limit)]
-
-
-def _space(mind: TheMind, ids: QueryIds) -> Space:
-    mind.resources.characters[ids.agent_id]  # an unknown character is a 404
-    return mind.resources.storage.space(Scope.of(ids))
-
-
-QuerySpace = Annotated[Space, Depends(_space)]

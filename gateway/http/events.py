@@ -2,12 +2,11 @@
 
 from fastapi import APIRouter
 
+from mindgate.gateway.events import CommandResult
 from mindgate.gateway.http.common import Limit, QueryId, QueryIds, TheCaller, TheMind
 from mindgate.gateway.http.rules import PLAYERS
 from mindgate.gateway.http.turns import Done
-from mindgate.memory.world.event import EventPage, EventReport
-from mindgate.nodes.acting import place_of
-from mindgate.nodes.command_results import CommandResult
+from mindgate.memory import EventPage, EventReport
 
 router = APIRouter(tags=["world"])
 
@@ -32,9 +31,7 @@ def list_events(
     cursor: QueryId = "",
 ) -> EventPage:
     """A world's events, oldest first. With `agent_id`, only those that it witnessed."""
-    if agent_id:
-        mind.resources.characters[agent_id]  # an unknown character is a 404
-    return mind.resources.memory.world.page(world_id or "default", agent_id, limit, cursor)
+    return mind.events.page(world_id, agent_id, limit, cursor)
 
 
 @router.post("/v1/commands/{command_id}/result", openapi_extra=PLAYERS)
@@ -42,6 +39,6 @@ def report_command(
     command_id: str, result: CommandResult, mind: TheMind, caller: TheCaller
 ) -> Done:
     """Say how a game action ended. The same report may be repeated; a different one is a 409."""
-    space, _ = place_of(mind.resources, command_id)
+    space = mind.events.space_of(command_id)
     mind.command_result(caller.own_id(command_id, space), result.outcome, result.detail)
     return Done()

@@ -13,15 +13,13 @@ router = APIRouter(tags=["services"])
 @router.get("/v1/jobs/{job_id}", openapi_extra=PLAYERS)
 def get_job(job_id: str, mind: TheMind, caller: TheCaller) -> JobReply:
     """How a job stands, with its results once it has succeeded."""
-    services = mind.resources.services
-    return services.job(caller.own_id(job_id, services.space_of(job_id)))
+    return mind.jobs.job(caller.own_id(job_id, mind.jobs.space_of(job_id)))
 
 
 @router.delete("/v1/jobs/{job_id}", openapi_extra=PLAYERS)
 def cancel_job(job_id: str, mind: TheMind, caller: TheCaller) -> JobReply:
     """Cancel a job. One that is over stays as it ended."""
-    services = mind.resources.services
-    return services.cancel(caller.own_id(job_id, services.space_of(job_id)))
+    return mind.jobs.cancel(caller.own_id(job_id, mind.jobs.space_of(job_id)))
 
 
 @router.get(
@@ -32,8 +30,7 @@ def cancel_job(job_id: str, mind: TheMind, caller: TheCaller) -> JobReply:
 )
 def get_asset(asset_id: str, mind: TheMind, caller: TheCaller) -> Response:
     """An asset's bytes. A type that a browser could run, such as HTML or SVG, is a download."""
-    services = mind.resources.services
-    file = services.download(caller.own_id(asset_id, services.space_of(asset_id)))
+    file = mind.jobs.download(caller.own_id(asset_id, mind.jobs.space_of(asset_id)))
     is_passive = file.media_type in PASSIVE_TYPES.values()
     disposition = "inline" if is_passive else "attachment"
     headers = {

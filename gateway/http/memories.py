@@ -9,14 +9,12 @@ from mindgate.gateway.http.common import (
     MayBeBlank,
     QueryId,
     QueryIds,
-    QuerySpace,
     TheCaller,
     TheMind,
 )
 from mindgate.gateway.http.rules import PLAYERS
 from mindgate.gateway.http.turns import Done
-from mindgate.memory.editing import Edit, Entry, Page
-from mindgate.memory.fact import Kind
+from mindgate.memory import Edit, Entry, Kind, Page
 from mindgate.turn import MAX_PROMPT_CHARACTERS
 
 router = APIRouter(prefix="/v1/memories", tags=["memories"])
@@ -24,7 +22,7 @@ router = APIRouter(prefix="/v1/memories", tags=["memories"])
 
 @router.get("", openapi_extra=PLAYERS)
 def list_memories(
-    space: QuerySpace,
+    ids: QueryIds,
     mind: TheMind,
     limit: Limit,
     q: Annotated[str, Query(max_length=MAX_PROMPT_CHARACTERS)] = "",
@@ -33,30 +31,28 @@ def list_memories(
     cursor: QueryId = "",
 ) -> Page:
     """Facts, oldest first or, with `q`, best first. `history` adds corrected and expired ones."""
-    return mind.resources.memory.facts.page(
-        space, q=q, kind=kind or None, with_history=history, limit=limit, cursor=cursor
+    return mind.memories.page(
+        q, kind=kind, history=history, limit=limit, cursor=cursor, **dict(ids)
     )
 
 
 @router.post("", openapi_extra=PLAYERS)
-def add_memory(
-    edit: Edit, space: QuerySpace, ids: QueryIds, mind: TheMind, caller: TheCaller
-) -> Entry:
+def add_memory(edit: Edit, ids: QueryIds, mind: TheMind, caller: TheCaller) -> Entry:
     """Store one fact. Like a spoken one, it may refresh or supersede another."""
     edit.user_name = caller.own_name(ids, edit.user_name)
-    return mind.resources.memory.facts.add(space, edit, ids.user_id)
+    return mind.memories.add(**dict(edit), **dict(ids))
 
 
 @router.patch("/{fact_id}", openapi_extra=PLAYERS)
 def correct_memory(
-    fact_id: str, edit: Edit, space: QuerySpace, mind: TheMind, caller: TheCaller
+    fact_id: str, edit: Edit, ids: QueryIds, mind: TheMind, caller: TheCaller
 ) -> Entry:
     """Supersede a fact with a new one, which has its own id. The old one stays as history."""
-    return mind.resources.memory.facts.correct(space, fact_id, edit, caller.player)
+    return mind.memories.correct(fact_id, player=caller.player, **dict(edit), **dict(ids))
 
 
 @router.delete("/{fact_id}", openapi_extra=PLAYERS)
-def erase_memory(fact_id: str, space: QuerySpace, mind: TheMind, caller: TheCaller) -> Done:
+def erase_memory(fact_id: str, ids: QueryIds, mind: TheMind, caller: TheCaller) -> Done:
     """Erase a fact, its history, the turns that told it and all that was derived from them."""
-    mind.resources.memory.facts.erase(space, fact_id, caller.player)
+    mind.memories.erase(fact_id, player=caller.player, **dict(ids))
     return Done()

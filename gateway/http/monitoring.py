@@ -16,8 +16,8 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from mindgate.errors import MindgateError
-from mindgate.gateway import logs
-from mindgate.gateway.metrics import Metrics
+from mindgate.gateway.operations import logs
+from mindgate.gateway.operations.metrics import Metrics
 from mindgate.turn import TurnReply
 
 log = logging.getLogger(__name__)

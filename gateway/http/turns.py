@@ -11,15 +11,14 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from mindgate.decision import Action
-from mindgate.gateway.http.common import Limit, QueryId, QueryIds, QuerySpace, TheCaller, TheMind
+from mindgate.gateway.http.common import Limit, QueryId, QueryIds, TheCaller, TheMind
 from mindgate.gateway.http.errors import explain
 from mindgate.gateway.http.job_limits import JobLimits
 from mindgate.gateway.http.monitoring import watch_turn
 from mindgate.gateway.http.rules import PLAYERS
 from mindgate.gateway.http.traffic import Traffic
 from mindgate.gateway.mind import Mind
-from mindgate.graph.channel import Channel, EventName, Listener
-from mindgate.memory.turn_log import TurnLog
+from mindgate.nodes.channel import Channel, EventName, Listener
 from mindgate.scope import Scope
 from mindgate.turn import Command, Incoming, Status, TurnReply, TurnRequest
 
@@ -80,9 +79,9 @@ async def take_turn(
 
 
 @router.get("/v1/turns", openapi_extra=PLAYERS)
-def list_turns(space: QuerySpace, ids: QueryIds, limit: Limit, cursor: QueryId = "") -> TurnList:
+def list_turns(mind: TheMind, ids: QueryIds, limit: Limit, cursor: QueryId = "") -> TurnList:
     """A session's turns, oldest first. Without `session_id`, all of the user's or group's."""
-    records, next_cursor = TurnLog(space).page(ids.session_id or None, limit, cursor)
+    records, next_cursor = mind.turns.page(limit, cursor, **dict(ids))
     turns = [
         LoggedTurn(turn_id=record.id, user_id=record.speaker, **record.model_dump(mode="json"))
         for record in records
@@ -96,9 +95,9 @@ def interrupt_turn(
 ) -> Done:
     """Stop a reply, and keep only the sentences heard. It also works after `done`."""
     scope = Scope.of(ids) if ids.session_id or ids.user_id or ids.group_id else None
-    if (owner := mind.runner.scope_of(turn_id)) and not caller.reaches(owner):
+    if (owner := mind.turns.scope_of(turn_id)) and not caller.reaches(owner):
         turn_id = ""  # answered as an unknown turn is
-    mind.runner.interrupt(turn_id, body.sentences_heard, scope)
+    mind.turns.interrupt(turn_id, body.sentences_heard, scope)
     return Done()
 
 
@@ -118,7 +117,7 @@ def _start(
             listener(name, content)
 
     def run() -> TurnReply:
-        reply = mind.runner.run(turn, channel)
+        reply = mind.turns.run(turn, channel)
         if player and reply.status == "queued":
             job_limits.note(reply.job_id, player)
         return reply

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from mindgate.memory.fact import FACTS
 from mindgate.memory.toolkit import Toolkit
 from mindgate.memory.world.event import Event, EventPage, EventReport
 from mindgate.scope import Scope
 from mindgate.storage import Record, Space, Storage, new_id
+from mindgate.storage.kinds import FACTS
 
 _READ_AT_ONCE = 50
 

@@ -4,11 +4,11 @@ from datetime import datetime
 
 from pydantic import BaseModel, Field, field_validator
 
+from mindgate.language.lexicon import as_sentence, tokenize, verb_forms
+from mindgate.language.naming import ME, renamed, to_pronoun
+from mindgate.language.person import to_named, to_own
+from mindgate.language.syntax import verb_at
 from mindgate.memory.fact import Fact
-from mindgate.memory.language.lexicon import as_sentence, tokenize, verb_forms
-from mindgate.memory.language.naming import ME, renamed, to_pronoun
-from mindgate.memory.language.person import to_named, to_own
-from mindgate.memory.language.syntax import verb_at
 from mindgate.turn import Id, IdList, Incoming, Text
 
 MAX_EVENT_CHARACTERS = 1000

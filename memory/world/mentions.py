@@ -2,14 +2,14 @@
 
 from collections.abc import Collection
 
+from mindgate.language import closed_classes as classes
+from mindgate.language.lexicon import terms, tokenize
+from mindgate.language.questions import Question
+from mindgate.language.statements import segments
 from mindgate.memory import history
 from mindgate.memory.fact import Fact
-from mindgate.memory.language import closed_classes as classes
-from mindgate.memory.language.lexicon import terms, tokenize
-from mindgate.memory.language.questions import Question
-from mindgate.memory.language.statements import segments
-from mindgate.memory.recall import Asking
-from mindgate.memory.retrieval import Hit
+from mindgate.memory.read.recall import Asking
+from mindgate.memory.search import Hit
 
 _SCANNED = 200
 

@@ -5,9 +5,8 @@ The best-worded event is often not the last, so these are read off the thing's o
 
 from collections.abc import Sequence
 
-from mindgate.memory.answering import Answer
-from mindgate.memory.language import closed_classes as classes
-from mindgate.memory.language.lexicon import (
+from mindgate.language import closed_classes as classes
+from mindgate.language.lexicon import (
     Token,
     content,
     lemmas,
@@ -16,12 +15,13 @@ from mindgate.memory.language.lexicon import (
     tokenize,
     verb_forms,
 )
-from mindgate.memory.language.questions import Question
-from mindgate.memory.recall import Asking
-from mindgate.memory.retrieval import Hit
+from mindgate.language.questions import Question
+from mindgate.memory.read.answer import Answer
+from mindgate.memory.read.recall import Asking
+from mindgate.memory.search import Hit
 from mindgate.memory.vectors import Vectors
 from mindgate.memory.world.mentions import as_it_stands, bare, holds, naming
-from mindgate.memory.world.placing import PLACE_WORDS, handles, places
+from mindgate.memory.world.places import PLACE_WORDS, handles, places
 from mindgate.text import words
 
 _HOLDING = stems("have hold carry got")

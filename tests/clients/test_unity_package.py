@@ -2,7 +2,7 @@ import json
 import re
 
 from mindgate.gateway.http.app import create_app
-from mindgate.graph.channel import Sentence, Token
+from mindgate.nodes.channel import Sentence, Token
 
 SCHEMA_NAMES = {"Job": "JobReply", "GatewayError": "ErrorReply", "WorldEvent": "EventReport"}
 NOT_SENT = {"TurnRequest": {"route_only"}}

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from mindgate.evals.paper.prompts import BUILT_IN
 from mindgate.evals.speed.report import Comparison
-from mindgate.gateway.cli import app
+from mindgate.gateway.cli.main import app
 
 
 @pytest.mark.real_model

@@ -6,11 +6,9 @@ from typer.testing import CliRunner
 
 from mindgate.evals.stress.kill_commands import app
 from mindgate.evals.stress.kills import FAULTS, audit, lines
-from mindgate.memory.fact import FACTS
-from mindgate.memory.retries import REQUESTS
-from mindgate.memory.turn_log import TURNS
 from mindgate.scope import Scope
 from mindgate.storage import new_id
+from mindgate.storage.kinds import FACTS, REQUESTS, TURNS
 
 
 def test_real_kills_lose_and_double_nothing():

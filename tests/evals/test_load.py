@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from mindgate.evals.stress.load import Outcome, Plan, run_load, summarise
 from mindgate.evals.stress.players import Line, Script
-from mindgate.gateway.cli import app
+from mindgate.gateway.cli.main import app
 
 
 def test_a_seed_gives_the_same_lines_and_no_value_twice():

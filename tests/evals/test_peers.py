@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 from mindgate.errors import ConfigError
 from mindgate.evals.memory_rows import Row
 from mindgate.evals.peers.memory import compare
-from mindgate.gateway.cli import app
+from mindgate.gateway.cli.main import app
 from mindgate.inference.encoders import Encoder
 from mindgate.inference.scripted import ScriptedModel
 
@@ -173,7 +173,7 @@ def refuse(event, arguments):
         raise OSError("refused")
 sys.addaudithook(refuse)
 import mindgate.evals.peers.semantic
-from mindgate.gateway.cli import main
+from mindgate.gateway.cli.main import main
 main()
 """
 

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 from mindgate.errors import ConfigError
 from mindgate.evals.memory_rows import DATA, read_rows
 from mindgate.evals.peers.sampling import sample_rows
-from mindgate.gateway.cli import app
+from mindgate.gateway.cli.main import app
 
 ROWS = read_rows(DATA / "conversations.jsonl")
 

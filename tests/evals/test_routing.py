@@ -8,7 +8,7 @@ from mindgate import Decision
 from mindgate.errors import ConfigError
 from mindgate.evals.metrics import calibration_error
 from mindgate.evals.routing import Case, read_cases, report, run_case
-from mindgate.gateway.cli import app
+from mindgate.gateway.cli.main import app
 from mindgate.inference.scripted import ScriptedModel
 
 DATA = Path(__file__).parents[2] / "evals" / "data"

@@ -10,10 +10,10 @@ import pytest
 from typer.testing import CliRunner
 
 from mindgate.errors import ConfigError, StorageError
-from mindgate.gateway import restoring
-from mindgate.gateway.cli import app
-from mindgate.nodes.classifiers.lessons import Lesson, Lessons, SharedLessons
-from mindgate.nodes.classifiers.registry import Classifiers
+from mindgate.gateway.cli.main import app
+from mindgate.gateway.operations import restore
+from mindgate.nodes.classify.classifiers.lessons import Lesson, Lessons, SharedLessons
+from mindgate.nodes.classify.classifiers.registry import Classifiers
 from mindgate.scope import Scope
 from mindgate.service_catalog.jobs import Job, save_job
 from mindgate.service_catalog.media import File
@@ -103,8 +103,8 @@ def test_a_restore_that_the_gateway_has_begun_outlives_its_command(mind, monkeyp
         began.wait(180)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(restoring, "transfer", slow_transfer)
-    monkeypatch.setattr(restoring, "_see_through", press_ctrl_c)
+    monkeypatch.setattr(restore, "transfer", slow_transfer)
+    monkeypatch.setattr(restore, "_see_through", press_ctrl_c)
     for said in ("goes on without this command", "being restored already"):
         with pytest.raises(StorageError, match=said):
             run("restore", "backup", "--yes", data_dir=folder)

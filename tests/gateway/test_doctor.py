@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 from typer.testing import CliRunner
 
-from mindgate.gateway.checkup import engine, state
-from mindgate.gateway.cli import app
+from mindgate.gateway.cli.main import app
+from mindgate.gateway.operations.doctor import engine, state
 from mindgate.inference.models import Models
 from mindgate.settings import load_settings
 

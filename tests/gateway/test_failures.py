@@ -8,9 +8,9 @@ from threading import Timer
 import pytest
 
 from mindgate.errors import ModelError, StorageError
-from mindgate.graph.channel import Channel
 from mindgate.inference.scripted import ScriptedModel
 from mindgate.memory.turn_log import TurnLog
+from mindgate.nodes.channel import Channel
 from mindgate.storage.backup import DATABASES, damaged_databases
 from mindgate.turn import TurnRequest
 
@@ -116,7 +116,7 @@ def test_a_stored_turn_succeeds_though_interruptions_cannot_be_read(mind, client
 
     channel = Channel()
     channel.asked_elsewhere = asked_elsewhere
-    reply = mind.runner.run(TurnRequest(prompt="Hello!", session_id="s", user_id="ada"), channel)
+    reply = mind.turns.run(TurnRequest(prompt="Hello!", session_id="s", user_id="ada"), channel)
     assert held(client, "turns", "response") == [reply.response]
 
 

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from mindgate import Decision
 from mindgate.errors import ModelError, StorageError
-from mindgate.gateway.logs import configure_logs
+from mindgate.gateway.operations.logs import configure_logs
 from mindgate.inference.scripted import ScriptedModel
 from mindgate.settings import load_settings
 from mindgate.storage import Space
@@ -136,7 +136,7 @@ def test_libraries_warnings_and_dying_threads_go_through_the_same_rule(open_log,
     warnings.warn(f"Odd input: {WORD}", stacklevel=1)
     (thread := threading.Thread(target=int, args=[WORD])).start()
     thread.join()
-    ours = ("trustcall", "mindgate.test", "py.warnings", "mindgate.gateway.logs")
+    ours = ("trustcall", "mindgate.test", "py.warnings", "mindgate.gateway.operations.logs")
     entries = [e for e in log.entries() if e["logger"] in ours and "Resource" not in e["message"]]
     assert [WORD in str(entry) for entry in entries] == [shown] * 4
     assert entries[1]["message"] == f"Turn 7 failed: {WORD if shown else 'ModelError'}"

@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from mindgate.errors import ConfigError, InvalidInputError
-from mindgate.gateway.cli import app
+from mindgate.gateway.cli.main import app
 
 ADA = {"user_id": "ada"}
 

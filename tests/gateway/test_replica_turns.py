@@ -4,9 +4,9 @@ from threading import Event
 import pytest
 
 from mindgate.errors import BusyError, NotFoundError
-from mindgate.graph.channel import Channel
 from mindgate.inference.scripted import ScriptedModel
 from mindgate.memory.turn_log import TurnLog
+from mindgate.nodes.channel import Channel
 from mindgate.scope import Scope
 from mindgate.turn import TurnRequest
 
@@ -42,13 +42,13 @@ def test_a_reply_is_interrupted_through_another_replica(make_mind, database_url)
     events = speaking.stream("Hello there!", "s", user_id="ada")
     turn_id = next(events)[1].turn_id
     next(content for name, content in events if name == "sentence")
-    other.runner.interrupt(turn_id, 1, ADA)
+    other.turns.interrupt(turn_id, 1, ADA)
     interrupted.set()
 
     assert "Seven" not in list(events)[-1][1].response
     assert [turn.response for turn in logged(other)] == ["One is here."]
     with pytest.raises(NotFoundError):
-        other.runner.interrupt("0" * 24, 1, ADA)
+        other.turns.interrupt("0" * 24, 1, ADA)
 
 
 def test_an_answer_that_failed_on_one_replica_counts_on_another(make_mind, database_url):
@@ -59,5 +59,5 @@ def test_an_answer_that_failed_on_one_replica_counts_on_another(make_mind, datab
     ids = {"user_id": "ada", "agent_id": "innkeeper"}
     one.turn("Give me something.", "s", **ids)
     with pytest.raises(BusyError):
-        one.runner.run(TurnRequest(prompt="Bread.", session_id="s", **ids), Channel(refuse))
+        one.turns.run(TurnRequest(prompt="Bread.", session_id="s", **ids), Channel(refuse))
     assert other.turn("Bread.", "s", **ids).commands

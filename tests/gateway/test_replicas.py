@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from mindgate.errors import ConfigError
-from mindgate.gateway.cli import app
+from mindgate.gateway.cli.main import app
 from mindgate.nodes.turn import Outcome
 
 ADA = {"user_id": "ada"}

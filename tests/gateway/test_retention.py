@@ -5,15 +5,13 @@ from unittest.mock import Mock
 import pytest
 
 from mindgate.errors import NotFoundError, StorageError
-from mindgate.gateway.retention import Retention
-from mindgate.memory.fact import FACTS
+from mindgate.gateway.operations.retention import Retention
 from mindgate.memory.reencoding import Reencoder
-from mindgate.memory.retries import REQUESTS
-from mindgate.memory.turn_log import TURNS, TurnLog, TurnRecord
+from mindgate.memory.turn_log import TurnLog, TurnRecord
 from mindgate.scope import Scope
-from mindgate.service_catalog.assets import ASSETS
-from mindgate.service_catalog.jobs import JOBS, Job, save_job
+from mindgate.service_catalog.jobs import Job, save_job
 from mindgate.service_catalog.media import File
+from mindgate.storage.kinds import ASSETS, FACTS, JOBS, REQUESTS, TURNS
 
 ADA = Scope("default", "user", "ada", "default")
 
@@ -197,7 +195,7 @@ def test_another_encoder_finds_the_facts_and_its_vectors_are_stored(make_mind, w
 
     assert "Pip" in memory.facts.page(storage.space(ADA), q="steed").memories[0].text
     spaces = [*storage.spaces("default"), *storage.spaces("")]
-    is_stale = memory.kit.vectors.is_stale
+    is_stale = memory._kit.vectors.is_stale
     wait_until(lambda: not any(is_stale(r) for space in spaces for r in space.all(FACTS).values()))
     assert sum(len(space.all(FACTS)) for space in storage.spaces("default")) == 3
 

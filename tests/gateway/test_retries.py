@@ -12,16 +12,14 @@ import pytest
 from mindgate import Decision
 from mindgate.decision import Act
 from mindgate.errors import BusyError
-from mindgate.graph.channel import Channel
-from mindgate.memory.fact import FACTS
-from mindgate.memory.retries import REQUESTS
 from mindgate.memory.turn_log import TurnLog
+from mindgate.nodes.channel import Channel
 from mindgate.scope import Scope
 from mindgate.service_catalog.backends.base import Result
 from mindgate.service_catalog.backends.webhook import Webhook
-from mindgate.service_catalog.jobs import JOBS
 from mindgate.storage import Queue
 from mindgate.storage.content import Content
+from mindgate.storage.kinds import FACTS, JOBS, REQUESTS
 from mindgate.turn import TurnRequest
 
 BANNER = "My banner is green."
@@ -128,9 +126,7 @@ def test_a_client_that_went_away_gets_a_whole_reply_on_its_retry(mind, after_a_q
         assert mind.turn("Give me something.", "s", **ids).status == "needs_input"
     prompt = "Bread." if after_a_question else "Hello there!"
     channel = Channel(lambda name, _: channel.interrupt(0))
-    cut = mind.runner.run(
-        TurnRequest(prompt=prompt, session_id="s", request_id="r", **ids), channel
-    )
+    cut = mind.turns.run(TurnRequest(prompt=prompt, session_id="s", request_id="r", **ids), channel)
     assert cut.response == ""
 
     whole = mind.turn(prompt, "s", request_id="r", **ids)
@@ -163,7 +159,7 @@ def test_a_failed_answer_leaves_the_question_open(mind, request_id, fails_at):
     answer = TurnRequest(prompt="Bread, zq4471.", session_id="s", request_id=request_id, **ids)
     for _ in range(2):
         with pytest.raises(BusyError):
-            mind.runner.run(answer, Channel(refuse))
+            mind.turns.run(answer, Channel(refuse))
     assert "zq4471" not in str(list(mind.resources.storage.checkpointer.list(None)))
     assert mind.turn("Bread.", "s", **ids).commands
 

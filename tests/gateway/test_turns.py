@@ -73,7 +73,9 @@ def test_the_window_is_bounded_while_the_whole_log_is_kept(make_mind, client_for
     for number in range(12):
         turn(client, f"Hello there, friend {'!' * number}", world_context="A secret scene.")
     (saved,) = mind.resources.storage.checkpointer.list(None)
-    assert 2 <= len(saved.checkpoint["channel_values"]["window"]) <= 4
+    start = saved.checkpoint["channel_values"]["window_start"]
+    assert 2 <= sum(logged["turn_id"] >= start for logged in log(client)) <= 4
+    assert "Hello there" not in str(saved)
     assert "secret scene" not in str(saved)
     first = client.get("/v1/turns?session_id=s&limit=10").json()
     assert len(first["turns"]) == 10

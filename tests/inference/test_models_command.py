@@ -1,6 +1,6 @@
 from typer.testing import CliRunner
 
-from mindgate.gateway.commands.models import app
+from mindgate.gateway.cli.models import app
 
 
 def test_pull_fetches_and_list_shows_it_without_the_network(hub, tmp_path, monkeypatch):

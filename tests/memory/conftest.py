@@ -5,7 +5,7 @@ from unittest.mock import patch
 import pytest
 
 from mindgate import Decision
-from mindgate.memory.editing import Edit
+from mindgate.memory.write.editor import Edit
 from mindgate.nodes import strategies
 from mindgate.scope import Scope
 from mindgate.turn import Ids

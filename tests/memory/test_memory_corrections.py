@@ -102,7 +102,7 @@ def test_a_range_is_not_a_change(player):
 
 def test_when_unsure_both_stay_and_the_newer_is_said(make_mind, player_of):
     player = player_of(make_mind())
-    head = player.mind.resources.memory.kit.heads.replaces
+    head = player.mind.resources.memory._kit.heads.replaces
     head.weights, head.bias = {}, -0.3  # every likeness is now a 43% chance
     player.say("My flat is in Leith.", "My flat is in Partick.")
     assert len(player.facts()) == 2

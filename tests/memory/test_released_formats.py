@@ -6,12 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from mindgate.memory.fact import FACTS, Fact
-from mindgate.memory.saves import Save, Saves, holder_of
+from mindgate.memory.fact import Fact
+from mindgate.memory.saves import Save, Saves
 from mindgate.memory.turn_log import TurnLog
 from mindgate.scope import Scope
 from mindgate.service_catalog.jobs import load_job
 from mindgate.storage import Storage
+from mindgate.storage.kinds import FACTS
 
 FORMAT_1 = Path(__file__).parent / "format_1"
 
@@ -23,7 +24,7 @@ def storage(request, tmp_path):
     with Storage(tmp_path / "data") as opened:
         if request.param == "save":
             save = Save.model_validate_json((FORMAT_1 / "save.json").read_bytes())
-            Saves(opened).load(holder_of(user_id="ada"), save)
+            Saves(opened).load(save, user_id="ada")
         yield opened
 
 

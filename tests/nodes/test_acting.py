@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mindgate.nodes.arguments import find_arguments
+from mindgate.nodes.route.arguments import find_arguments
 from mindgate.service_catalog.characters import load_characters
 from mindgate.service_catalog.loading import load_catalog
 

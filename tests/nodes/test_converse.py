@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from mindgate.errors import TooLargeError
 from mindgate.inference.scripted import ScriptedModel
-from mindgate.nodes.spoken import spoken
+from mindgate.nodes.speak.stage_directions import spoken
 
 
 def saying(line, **options):

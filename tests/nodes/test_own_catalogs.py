@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from mindgate.evals.routing import read_cases, report, run_case
-from mindgate.nodes.classifiers import registry
-from mindgate.nodes.classifiers.fitted import FittedClassifier
+from mindgate.nodes.classify.classifiers import registry
+from mindgate.nodes.classify.classifiers.fitted import FittedClassifier
 
 ROOT = Path(__file__).parents[2]
 STARSHIP = ROOT / "examples" / "catalogs" / "starship.toml"

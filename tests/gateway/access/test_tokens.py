@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from mindgate.errors import ConfigError, MindgateError
 from mindgate.gateway.access import check_exposure
-from mindgate.gateway.cli import app
+from mindgate.gateway.cli.main import app
 from mindgate.settings import Settings
 
 

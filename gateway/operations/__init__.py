@@ -1,0 +1,1 @@
+"""Keeping a gateway running: backups, retention, logs, metrics and `mindgate doctor`."""

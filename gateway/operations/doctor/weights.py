@@ -1,0 +1,121 @@
+"""Whether the models in use are here, and fit in memory together."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+
+import psutil
+from rich.filesize import decimal
+
+from mindgate.errors import ModelError
+from mindgate.gateway.operations.doctor.finding import Finding
+from mindgate.inference import hub
+from mindgate.inference.encoders.checkpoint import FINGERPRINT_FILE, read_config
+from mindgate.inference.weights.library import Library
+from mindgate.service_catalog.backends.chat import Chat
+from mindgate.service_catalog.catalog import Catalog
+from mindgate.settings import Settings
+from mindgate.settings.models import DEFAULT_NAME, ModelSettings
+
+_MEMORY_ENCODERS = {"encoder", "reranker", "reader", "paraphrase", "entailment"}
+_PROCESS_BYTES = 600_000_000  # Python, its libraries and the fitted catalogs
+_CONVERTED_SHARE = 0.2  # an encoder comes as float32, and runs as int8 without its word table
+_LIMIT_FILES = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_PULL = "Run `mindgate models pull` while you are online."
+
+
+def check_models(settings: Settings, catalog: Catalog, engine_runs: bool) -> Iterator[Finding]:
+    needs = {"weights": 0, "context": 0, "prefix cache": 0, "encoders": 0}
+    library, counted = Library(settings.model_dir, threads=1), set()
+    for name, entry in _local_models(settings, catalog).items():
+        source = entry.local_source(name) or library.default_name()
+        try:
+            if not (weights := library.find(source)):
+                raise ModelError(f"{source} isn't downloaded. {_PULL}")
+            if weights.path not in counted:
+                counted.add(weights.path)
+                needs["context"] += _context_bytes(weights.path, entry) if engine_runs else 0
+                needs["weights"] += weights.path.stat().st_size
+                needs["prefix cache"] += entry.prefix_cache_mb * 2**20
+                yield Finding("ok", "Chat model", f"{weights.name} is here.")
+        except ModelError as error:
+            yield Finding("problem", "Chat model", str(error))
+    sources = {settings.nodes.classify.encoder, settings.nodes.classify.first_encoder} - {""}
+    sources |= set(settings.memory.model_dump(include=_MEMORY_ENCODERS).values())
+    sizes = {source: _encoder_size(source, settings.model_dir) for source in sorted(sources)}
+    if missing := [source for source, size in sizes.items() if not size]:
+        text = f"Not here: {', '.join(missing)}. Check the names. {_PULL}"
+        yield Finding("problem", "Encoders", text)
+    else:
+        yield Finding("ok", "Encoders", f"All {len(sizes)} are here.")
+    needs["encoders"] = sum(sizes.values())
+    yield _fit(needs | {"the rest": _PROCESS_BYTES})
+
+
+def _local_models(settings: Settings, catalog: Catalog) -> dict[str, ModelSettings]:
+    backends = [route.backend for route in catalog.routes.values()]
+    named = [
+        *(node.model for _, node in settings.nodes),
+        settings.memory.extraction_model,
+        *(backend.model for backend in backends if isinstance(backend, Chat) and backend.model),
+    ]
+    local = {}
+    for name in (name or settings.chat_model or DEFAULT_NAME for name in named):
+        entry = settings.models.get(name, ModelSettings())
+        if entry.fallback:
+            name, entry = entry.fallback, settings.models.get(entry.fallback, ModelSettings())
+        if not entry.url:
+            local[name] = entry
+    return local
+
+
+def _context_bytes(path: Path, entry: ModelSettings) -> int:
+    """A key and a value, in 16 bits, for each layer and token."""
+    from llama_cpp import llama_model_default_params
+    from llama_cpp._internals import LlamaModel
+
+    logging.getLogger("llama-cpp-python").setLevel(logging.CRITICAL)
+    params = llama_model_default_params()
+    params.vocab_only = True
+    try:
+        with closing(LlamaModel(path_model=str(path), params=params)) as model:
+            stated = {key.partition(".")[2]: value for key, value in model.metadata().items()}
+    except ValueError as error:
+        raise ModelError(f"{path} isn't a whole GGUF file. Delete it, and get it again.") from error
+    with suppress(KeyError, ValueError, ZeroDivisionError):  # a model with no attention has none
+        heads = int(stated["attention.head_count"])
+        width = int(stated.get("attention.key_length", int(stated["embedding_length"]) // heads))
+        kept_heads = int(stated.get("attention.head_count_kv", heads))
+        return 4 * int(stated["block_count"]) * kept_heads * width * entry.context
+    return 0
+
+
+def _encoder_size(source: str, model_dir: Path) -> int:
+    local = Path(source).expanduser()
+    folder = local if local.is_dir() else hub.download_folder(source, model_dir)
+    with suppress(ModelError, OSError, ValueError):
+        read_config(folder)
+        if (bundled := folder / FINGERPRINT_FILE).is_file():
+            name = bundled.read_text("ascii").strip()
+            return (model_dir / "encoders" / f"{name}.onnx").stat().st_size
+        return round((folder / "model.safetensors").stat().st_size * _CONVERTED_SHARE)
+    return 0
+
+
+def _fit(needs: dict[str, int]) -> Finding:
+    memory, needed = psutil.virtual_memory(), sum(needs.values())
+    total = memory.total
+    for file in _LIMIT_FILES:
+        with suppress(OSError, ValueError):
+            total = min(total, int(Path(file).read_text("ascii")))
+    free = min(memory.available, total)
+    parts = ", ".join(f"{name} {decimal(size)}" for name, size in needs.items())
+    text = f"Needs up to {decimal(needed)} ({parts}); {decimal(free)} of {decimal(total)} is free."
+    if needed > total:
+        cure = "Choose a smaller `chat_model`, or lower its `context` or `prefix_cache_mb`."
+        return Finding("problem", "Memory", f"{text} {cure}")
+    if needed > free:
+        cure = "Unless a running gateway holds the rest, close other programs."
+        return Finding("note", "Memory", f"{text} {cure}")
+    return Finding("ok", "Memory", text)

@@ -1,0 +1,1 @@
+"""The mathematics of a fitted classifier: features, a kernel, and the head on top."""

@@ -1,0 +1,67 @@
+"""Turns texts into the vectors that the encoder-based classifiers compare."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+from threading import Lock
+
+import numpy as np
+from rich.console import Console
+from rich.progress import track
+
+from mindgate.inference.classifiers.cache import load_arrays, save_arrays
+from mindgate.inference.encoders import Encoder, Floats, unit
+
+_BATCH = 64
+_SAVE_EVERY = 16 * _BATCH
+
+
+class Features:
+    """A text's four parts: the last layer's mean, which hears the topic; the middle layers' mean,
+    which hears the act too; and their start token and first words, which hear how it opens.
+    """
+
+    def __init__(self, encoder: Encoder, cache_dir: Path) -> None:
+        self.fingerprint = encoder.fingerprint
+        self._encoder = encoder
+        self._path = cache_dir / f"examples-{encoder.fingerprint}.npz"
+        self._lock = Lock()
+
+    def of_message(self, text: str) -> Floats:
+        vector: Floats = self._encode([text])[0]
+        return vector
+
+    def of_examples(self, texts: Sequence[str]) -> Floats:
+        """Texts by parts by dimensions. Each example is encoded once, and then kept on disk."""
+        keys = [hashlib.sha256(text.encode()).hexdigest()[:24] for text in texts]
+        with self._lock:
+            known = self._load()
+            missing = list(
+                {k: t for k, t in zip(keys, texts, strict=True) if k not in known}.items()
+            )
+            starts = range(0, len(missing), _BATCH)
+            for start in track(
+                starts,
+                f"Encoding {len(missing)} examples",
+                console=Console(stderr=True),
+                disable=len(starts) < 4,
+            ):
+                batch = dict(missing[start : start + _BATCH])
+                vectors = self._encode(list(batch.values())).astype(np.float16)
+                known.update(zip(batch, vectors, strict=True))
+                if start == starts[-1] or (start + _BATCH) % _SAVE_EVERY == 0:
+                    known = self._load() | known  # another process may have added some
+                    save_arrays(self._path, keys=list(known), vectors=list(known.values()))
+        return np.array([known[key] for key in keys], np.float32)
+
+    def _load(self) -> dict[str, np.ndarray]:
+        stored = load_arrays(self._path)
+        return dict(zip(stored["keys"].tolist(), stored["vectors"], strict=True)) if stored else {}
+
+    def _encode(self, texts: Sequence[str]) -> Floats:
+        layers = self._encoder.layers(texts)
+        depth = layers.shape[1]
+        means = unit(layers[:, :, 0])
+        middle = means[:, depth * 5 // 12 : max(depth * 3 // 4, 1)].mean(axis=1)
+        opening = layers[:, [depth // 2, depth * 2 // 3], 1:].mean(axis=1)
+        return np.concatenate([means[:, -1:], middle[:, None], opening], axis=1)

@@ -1,0 +1,155 @@
+"""From weighed evidence to the facts that the character should say."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from mindgate.language.lexicon import stem, terms, tokenize
+from mindgate.language.questions import Question
+from mindgate.memory import history
+from mindgate.memory.fact import Fact
+from mindgate.memory.read.evidence import Evidence
+from mindgate.memory.search import Hit
+
+# Below even odds: the heads were fitted to more unanswerable questions than players ask, and a
+# quoted fact that misses the point shows itself for what it is.
+KNOWS = -0.8
+_RIVAL_MARGIN = 4.0
+_CHANGE_MARGIN = 1.5
+_LORE_MARGIN = 2.0
+_EQUAL_MARGIN = 0.7
+_SEVERAL_MARGIN = 4.0
+_OBSERVED_KNOWS = 1.5
+
+
+@dataclass(frozen=True)
+class Answer:
+    facts: list[Fact]
+    is_past: bool = False
+    """The facts no longer hold."""
+    key_words: str = ""
+    """What a rewording must keep."""
+    is_summary: bool = False
+
+
+def choose(question: Question, weighed: Sequence[Evidence], looks_back: bool) -> Answer | None:
+    # LangMem's wording only fills a gap: it never outranks the speaker's own words.
+    own = [item for item in weighed if all(fact.origin != "observed" for fact in item.facts)]
+    likely = [item for item in own if item.logit > KNOWS] or [
+        item for item in weighed if item.logit > _OBSERVED_KNOWS
+    ]
+    if not likely:
+        return None
+    best = _lore_first(likely)
+    if len(best.hits) > 1:
+        return Answer(best.facts, key_words=best.answer)
+    if past := _past(question, best, weighed, looks_back):
+        return past
+    hit = _newest(best, weighed)
+    if hit.fact.kind == "procedural" or hit.index.next_steps(hit.fact):
+        return Answer(history.steps(hit.index, hit.fact))
+    facts = _distinct([hit.fact, *_equals(question, best, hit, own)])
+    return Answer(facts, key_words=best.answer if facts == best.facts else "")
+
+
+def _lore_first(likely: Sequence[Evidence]) -> Evidence:
+    """A player can't overwrite lore by stating otherwise."""
+    best = likely[0]
+    if any(fact.is_personal for fact in best.facts):
+        return best
+    close = [item for item in likely if item.logit > best.logit - _LORE_MARGIN]
+    return next((item for item in close if all(f.is_authored for f in item.facts)), best)
+
+
+def _past(
+    question: Question, best: Evidence, weighed: Sequence[Evidence], looks_back: bool
+) -> Answer | None:
+    hit = best.hits[0]
+    index, now = hit.index, history.latest(hit.index, hit.fact)
+    asked = set(terms(question.core))
+    if not looks_back:
+        # "Who had the night shift?" names what has been replaced, and asks about then.
+        only_then = asked & set(terms(hit.fact.text)) - set(terms(now.text))
+        is_about_then = len(only_then) > 1 and asked <= set(terms(hit.fact.text))
+        wanted = is_about_then and not question.wants_present and hit.fact is not now
+        return Answer([hit.fact], is_past=True) if wanted else None
+    older = history.earlier(index, now) or _seeming_versions(best, weighed)[:-1]
+    if not older:
+        stated = now.model_copy(update={"text": now.formerly, "fresh_text": ""})
+        return Answer([stated], is_past=True) if now.formerly else None
+    if question.wants_first:
+        return Answer(older[:1], is_past=True)
+    # "What was it before Friday?" names one version, and asks for the one before.
+    values = {stem(t.word) for t in question.topic if t.is_number or t.is_name or t.is_time}
+    for before, version in pairwise(older):
+        if values & set(terms(version.text)) - set(terms(f"{before.text} {now.text}")):
+            return Answer([before], is_past=True)
+    return Answer(older[-1:], is_past=True)
+
+
+def _newest(best: Evidence, weighed: Sequence[Evidence]) -> Hit:
+    index = best.hits[0].index
+    return Hit(history.new_value(index, _seeming_versions(best, weighed)[-1]), index)
+
+
+def _seeming_versions(best: Evidence, weighed: Sequence[Evidence]) -> list[Fact]:
+    """The best fact, and any that may be a version of it and answers too. Oldest first."""
+    fact, index = best.facts[0], best.hits[0].index
+    versions = [fact]
+    for item in weighed:
+        other, behind = item.facts[0], best.logit - item.logit
+        if item is best or item.hits[1:] or item.hits[0].index is not index:
+            continue
+        old, new = sorted((fact, other), key=lambda version: version.id)
+        if item.features["name_missing"] > best.features["name_missing"]:
+            continue
+        covers_as_much = item.features["covered"] > best.features["covered"] - 0.15
+        margin = _RIVAL_MARGIN if covers_as_much else _CHANGE_MARGIN
+        is_rival = old.id in new.rivals and behind < margin
+        is_change = new.marks_change and behind < _CHANGE_MARGIN and _same_sort(best, item)
+        if (is_rival or is_change) and other.origin != "observed":
+            versions.append(other)
+    return sorted(versions, key=lambda version: version.id)
+
+
+def _same_sort(one: Evidence, other: Evidence) -> bool:
+    """Both answers are numbers or times, of the same subject."""
+    are_values = all(
+        any(t.is_number or t.is_time for t in tokenize(i.answer)) for i in (one, other)
+    )
+    return are_values and not set(terms(one.text)).isdisjoint(terms(other.text))
+
+
+def _equals(
+    question: Question, best: Evidence, chosen: Hit, weighed: Sequence[Evidence]
+) -> list[Fact]:
+    """Other facts that answer just as directly, such as a second hobby."""
+    asked = [stem(token.word) for token in question.topic]
+    told = terms(best.text)
+    words, phrases = set(asked) & set(told), set(pairwise(asked)) & set(pairwise(told))
+    if question.wanted == "thing" and all(token.is_name for token in question.topic):
+        least = -math.inf  # "What does Bram do?" names somebody, and leaves the rest open
+    elif question.wants_several:
+        least = max(KNOWS, best.logit - _SEVERAL_MARGIN)
+    elif question.wanted in ("thing", "person") and words == set(asked):
+        least = max(KNOWS, best.logit - _EQUAL_MARGIN)
+    else:
+        return []
+    return [
+        fact
+        for item in weighed
+        if len(item.hits) == 1
+        and item.logit > least
+        and words
+        and words <= set(terms(item.text))
+        and phrases <= set(pairwise(terms(item.text)))
+        and not item.features["contrast"]
+        and (fact := item.facts[0]).origin == chosen.fact.origin
+        and history.is_current(item.hits[0].index, fact)
+        and fact not in _seeming_versions(best, weighed)
+    ]
+
+
+def _distinct(facts: Iterable[Fact]) -> list[Fact]:
+    return list({fact.id: fact for fact in facts}.values())

@@ -1,0 +1,52 @@
+"""Open questions about the world: "what happened?", "any news of Brom?", "what do you see?" """
+
+from itertools import islice, pairwise
+
+from mindgate.language.lexicon import stem, stems
+from mindgate.language.questions import Question
+from mindgate.language.syntax import is_question
+from mindgate.memory import history
+from mindgate.memory.fact import Fact
+from mindgate.memory.read.recall import Asking
+from mindgate.memory.world.mentions import bare, holds
+from mindgate.text import words
+
+_MOST = 3
+_NEWS = stems("happen occur become news gossip rumour event miss see notice witness new latest")
+_SIGHT = frozenset(("see", "notice", "happening", "going"))
+_WHEN_AND_HOW = stems(
+    "lately recently last earlier today tonight night morning evening time away go round right "
+    "interesting unusual strange odd else look hear"
+)
+
+
+def recent_events(question: Question, asking: Asking) -> list[Fact]:
+    """The last few that name what the question names, in the order in which they happened."""
+    if not asks_for_news(question):
+        return []
+    named = {stem(token.word) for token in bare(question).topic} - _NEWS - _WHEN_AND_HOW
+    in_sight = [hit.fact for hit in asking.passing if holds(hit.fact, named)]
+    if in_sight and not question.is_past and not _SIGHT.isdisjoint(words(question.core)):
+        return in_sight[:_MOST]
+    found = (
+        event
+        for index in asking.indexes
+        if index.space.scope.kind == "world" and all(map(index.frequency, named))
+        for event in reversed(list(index))
+        if holds(event, named) and history.is_current(index, event)
+    )
+    return list(islice(found, _MOST))[::-1]
+
+
+def asks_for_news(question: Question) -> bool:
+    question = bare(question)
+    said = words(question.core)
+    stemmed = [stem(word) for word in said]
+    # "What happens if..." asks for a rule, and "did you miss me?" for a feeling.
+    if "happens" in said or ("me" in said[-1:] and "tell" not in said):
+        return False
+    is_open = ("go", "on") in pairwise(stemmed) or not _NEWS.isdisjoint(stemmed)
+    asks = is_question(question.core) or said[:1] in (["any"], ["anything"], ["tell"])
+    # "Have you seen Brom?" wants to know where he is.
+    is_sighting = "seen" in said and question.wanted == "yes_no" and "anything" not in said
+    return is_open and asks and not is_sighting and question.wanted in ("thing", "yes_no")

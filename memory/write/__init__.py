@@ -1,0 +1,1 @@
+"""Storing, correcting and forgetting facts."""

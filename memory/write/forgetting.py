@@ -1,0 +1,170 @@
+"""Finding what a speaker wants forgotten, and erasing it with all that came of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mindgate.language.erasing import erased_subject, orders_erasure
+from mindgate.language.lexicon import terms, tokenize
+from mindgate.language.questions import Question
+from mindgate.language.references import topic_of
+from mindgate.language.statements import segments
+from mindgate.memory import history
+from mindgate.memory.fact import Fact
+from mindgate.memory.index import FactIndex
+from mindgate.memory.read.evidence import Evidence, Matcher
+from mindgate.memory.search import Hit
+from mindgate.memory.toolkit import Toolkit
+from mindgate.memory.turn_log import TurnLog
+from mindgate.memory.write.writer import Telling, in_play
+from mindgate.storage import Record
+from mindgate.storage.kinds import JOBS, TURNS
+
+_CANDIDATES = 8
+_TURNS_SEARCHED = 500
+_SURE, _POSSIBLE, _STANDS_OUT = 0.55, 0.3, 0.1
+_UNASKED = 5  # erasing more facts than this needs consent
+
+
+@dataclass(frozen=True)
+class Target:
+    facts: list[Fact]
+    is_sure: bool
+
+
+class Forgetter:
+    def __init__(self, kit: Toolkit) -> None:
+        self._kit = kit
+
+    def find(self, telling: Telling, message: str) -> Target | None:
+        index = self._kit.retrieval.index(telling.space)
+        order = erased_subject(
+            ", ".join(part for part in segments(message) if orders_erasure(part))
+        )
+        whole = erased_subject(message)
+        # The subject is in the order itself or, as in "the party is off, forget it", beside it.
+        for subject in (order, whole):
+            if terms(subject) and (target := self._match(index, telling, Question(subject))):
+                return target
+        last = [] if terms(order) else in_play(index, telling.earlier[-1:])
+        last = [fact for fact in last if _may_erase(fact, telling)]
+        if not last:
+            return None
+        # After an answer, "forget it" may only mean "never mind".
+        was_just_told = telling.earlier[-1].id in last[-1].turns
+        return Target(last, is_sure=was_just_told and not topic_of(whole))
+
+    def erase(self, index: FactIndex, facts: Sequence[Fact]) -> None:
+        space = index.space
+        with space.lock():
+            index.catch_up()
+            doomed = {old.id: old for fact in facts for old in _versions(index, fact)}
+            turns = {turn for fact in doomed.values() for turn in fact.turns}
+            turns |= _turns_repeating(index, doomed)
+            # A turn that told two things goes, and the other thing stays.
+            spared = {
+                fact.id: fact.model_copy(
+                    update={"turns": [t for t in fact.turns if t not in turns]}
+                )
+                for turn in turns
+                for fact in index.told_in(turn)
+                if fact.id not in doomed and not _restates(fact, list(doomed.values()))
+            }
+            if spared:
+                index.put(list(spared.values()))
+            space.erase([*doomed, *turns])
+            index.catch_up()
+
+    def erase_speaker(self, telling: Telling) -> None:
+        """All that one member has told a group. What the others have told stays."""
+        index = self._kit.retrieval.index(telling.space)
+        jobs = _records_of(telling, JOBS)
+        # A job's first source is the turn that asked for it, which retention may have dropped.
+        # The files sent in that turn name it too.
+        asked_in = [turn for job in jobs.values() for turn in job.get("sources", [])[:1]]
+        turns = {*_records_of(telling, TURNS), *asked_in} - {telling.turn_id}
+        theirs = [fact.id for fact in index if fact.speaker == telling.speaker]
+        with telling.space.lock():
+            shared = [
+                fact.model_copy(update={"turns": [t for t in fact.turns if t not in turns]})
+                for turn in turns
+                for fact in index.told_in(turn)
+                if fact.speaker != telling.speaker
+            ]
+            if shared:
+                index.put(shared)
+            telling.space.erase([*turns, *theirs, *jobs])
+        index.catch_up()
+
+    def _match(self, index: FactIndex, telling: Telling, subject: Question) -> Target | None:
+        matcher = Matcher(subject, [index], self._kit.vectors, [])
+
+        def fit(fact: Fact) -> float:
+            text = fact.as_asked_by(telling.speaker, fact.said_at.date())
+            found = matcher.features(Evidence((Hit(fact, index),), text))
+            unlike = max(found["contrast"], found["other_owner"], found["name_missing"] / 2)
+            return (found["covered"] + found["cosine"] / 3 - unlike) / 2 - found["doubt"] / 10
+
+        # "Forget about Kit" covers every fact that names Kit.
+        wanted = set(terms(subject.text))
+        naming = [
+            fact
+            for fact in index.holding(min(wanted, key=index.frequency), len(index))
+            if wanted <= set(terms(fact.indexed_text)) and _may_erase(fact, telling)
+        ]
+        if 0 < len(naming) <= _UNASKED and (naming := [f for f in naming if fit(f) >= _POSSIBLE]):
+            return Target(naming, is_sure=True)
+        if naming:
+            return Target(naming, is_sure=False)
+        hits = self._kit.retrieval.search(
+            [index], subject.text, _CANDIDATES, lambda hit: _may_erase(hit.fact, telling)
+        )
+        ranked = sorted(((fit(hit.fact), hit.fact) for hit in hits), key=lambda pair: -pair[0])
+        if not ranked or ranked[0][0] < _POSSIBLE:
+            return None
+        best_fit, best = ranked[0]
+        versions = history.lineage(index, best) + index.get_many(best.rivals)
+        others = (f for f, fact in ranked if fact not in versions and fact.origin == best.origin)
+        stands_out = best_fit - next(others, 0.0) >= _STANDS_OUT
+        return Target([best], is_sure=best_fit >= _SURE or stands_out)
+
+
+def _records_of(telling: Telling, collection: str) -> dict[str, Record]:
+    records = telling.space.all(collection)
+    return {key: r for key, r in records.items() if r.get("speaker") == telling.speaker}
+
+
+def _may_erase(fact: Fact, telling: Telling) -> bool:
+    """In a group, nobody erases what another said of themselves."""
+    return not (fact.speaker_name and fact.speaker != telling.speaker and fact.is_personal)
+
+
+def _turns_repeating(index: FactIndex, doomed: dict[str, Fact]) -> set[str]:
+    """Such as "is my code still 4471?": turns with a name or number that only these facts hold."""
+    particulars = {
+        term
+        for fact in doomed.values()
+        for token in tokenize(fact.text)
+        if token.is_name or token.is_number
+        for term in terms(token.text)
+        if all(other.id in doomed for other in index.holding(term, len(doomed) + 1))
+    }
+    words = {term for fact in doomed.values() for term in terms(fact.text)}
+    turns = TurnLog(index.space).recent(None, _TURNS_SEARCHED) if particulars else []
+    said = {turn.id: words.intersection(terms(turn.prompt)) for turn in turns}
+    return {key for key, shared in said.items() if shared & particulars and len(shared) > 1}
+
+
+def _versions(index: FactIndex, fact: Fact) -> list[Fact]:
+    """Its history, and what was said of the same thing in passing."""
+    versions = history.lineage(index, fact)
+    beside = [f for v in versions for f in index.get_many(v.rivals) + index.challengers(v)]
+    return versions + [other for other in beside if other.origin == "remark"]
+
+
+def _restates(fact: Fact, doomed: Sequence[Fact]) -> bool:
+    """A remark, and a fact drawn from the same words, go together."""
+    words = set(terms(fact.text))
+    return any(
+        fact.origin != other.origin and len(words.intersection(terms(other.text))) > 1
+        for other in doomed
+    )

@@ -1,0 +1,52 @@
+"""What a branch hands on: what was done, and what the reply is for. `speak` finds the words."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
+
+from mindgate.decision import Pending
+from mindgate.memory import Answer
+from mindgate.turn import Asset, Command, MemoryRef, Status
+from mindgate.wording import Line
+
+Purpose = Literal["verbatim", "notice", "relay", "chat", "answer", "summarise_notes"]
+"""
+- verbatim: `response` is said as it is.
+- notice: the lines say what was done, or ask what is needed.
+- relay: `response` is a service's answer. The lines follow it if the service fails.
+- chat: free talk, with `notes` in mind.
+- answer: tell `answer`.
+- summarise_notes: the paper's read, in which the model answers from `notes`, unchecked.
+"""
+
+
+@dataclass
+class Outcome:
+    response: str | Iterable[str]
+    """What the character says. Pieces are streamed as they come."""
+    status: Status = "ok"
+    memories: list[MemoryRef] = field(default_factory=list)
+    source_turns: list[str] = field(default_factory=list)
+    """Earlier turns that the response repeats, so that forgetting them erases it too."""
+    job_id: str = ""
+    assets: list[Asset] = field(default_factory=list)
+    commands: list[Command] = field(default_factory=list)
+    pending: Pending | None = None
+    logged_prompt: str | None = None
+    """What the log keeps in place of the prompt, which may repeat what was just forgotten."""
+
+
+@dataclass
+class Brief(Outcome):
+    response: str | Iterable[str] = ""
+    purpose: Purpose = "verbatim"
+    lines: list[Line] = field(default_factory=list)
+    """Stock lines that are always right to say."""
+    notes: list[str] = field(default_factory=list)
+    answer: Answer | None = None
+    quotes: bool | None = None
+    """Whether the answer must be quoted, or must be reworded. Unset, `speak` chooses."""
+
+    @classmethod
+    def saying(cls, line: Line, status: Status = "ok", **fields: Any) -> Self:
+        return cls(**{"purpose": "notice", **fields}, lines=[line], status=status)

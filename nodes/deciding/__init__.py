@@ -1,1 +1,0 @@
-"""From a reading of one message to a decision in its context."""

@@ -1,1 +1,0 @@
-"""How memory_read finds its reply, and words it."""

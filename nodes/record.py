@@ -1,0 +1,89 @@
+"""Logs a finished turn, and works out what the session keeps for the next one."""
+
+from typing import Any
+
+from mindgate.decision import Act, Pending
+from mindgate.errors import ConflictError
+from mindgate.language.lexicon import tokenize
+from mindgate.memory import TurnLog, TurnRecord
+from mindgate.nodes import retries
+from mindgate.nodes.channel import Channel
+from mindgate.nodes.turn import Turn
+from mindgate.turn import TurnReply
+
+
+def keep_turn(turn: Turn, reply: TurnReply, pending: dict[str, Any], channel: Channel) -> None:
+    if not turn.space.is_current():
+        if turn.decision.act is Act.FORGET_ALL:  # a turn that erased its speaker leaves no trace
+            return
+        raise ConflictError("A saved game was loaded during this turn. Send it again.")
+    entry = _entry(turn, channel.heard(reply.response))
+    retries.note_finished(turn, reply, entry, pending, channel)
+    if channel.earlier:
+        retries.log_again(turn.resources, turn.space, entry)
+    else:
+        TurnLog(turn.space).append(entry)
+        turn.resources.memory.observe(turn.space, entry)
+
+
+def left_open(turn: Turn, before: Pending | None, channel: Channel) -> dict[str, Any]:
+    """The question that is open after this turn. One put to someone else stays open."""
+    after = None if turn.pending else before
+    if retries.will_be_repeated(turn, channel):
+        after = before
+    elif asked := turn.brief.pending:
+        after = asked.model_copy(update={"speaker": turn.request.user_id, "asked_in": turn.id})
+    return after.model_dump(mode="json") if after else {}
+
+
+def window_start(turn: Turn) -> str:
+    """Dropping half at once keeps the prompt's start, and the model's work on it, for longer."""
+    ids, size = [*(t.id for t in turn.history), turn.id], turn.resources.settings.memory.window
+    return ids[0] if len(ids) <= size else ids[-((size + 1) // 2)]
+
+
+def _entry(turn: Turn, heard: str) -> TurnRecord:
+    request, decision, brief = turn.request, turn.decision, turn.brief
+    hidden = brief.logged_prompt is not None
+    return TurnRecord(
+        id=turn.id,
+        session_id=request.session_id,
+        at=turn.resources.clock(),
+        speaker=request.user_id,
+        speaker_name=request.user_name,
+        kind=request.kind,
+        prompt=request.prompt if brief.logged_prompt is None else brief.logged_prompt,
+        text="" if hidden else decision.text,
+        response=heard,
+        action=decision.action,
+        act=decision.act,
+        route=decision.route,
+        intent="" if hidden else decision.intent,
+        status=brief.status,
+        job_id=brief.job_id,
+        commands=brief.commands,
+        sources=sources(turn, heard),
+    )
+
+
+def sources(turn: Turn, response: str) -> list[str]:
+    """The facts and earlier turns that a response draws on."""
+    action, brief = turn.decision.action, turn.brief
+    used = [] if action == "memory_write" else [memory.id for memory in brief.memories]
+    echoed = _echoed(turn, response) if action in ("converse", "route") else []
+    return list(dict.fromkeys([*used, *brief.source_turns, *turn.decision.continues, *echoed]))
+
+
+def _echoed(turn: Turn, response: str) -> list[str]:
+    """The earlier turns whose words this one repeats: forgetting them must blank it too."""
+    repeated = _telling_words(f"{turn.decision.text} {response}")
+    repeated -= _telling_words(turn.request.prompt)
+    return [
+        earlier.id
+        for earlier in turn.history
+        if repeated & _telling_words(f"{earlier.prompt} {earlier.response}")
+    ]
+
+
+def _telling_words(text: str) -> set[str]:
+    return {token.bare for token in tokenize(text) if token.is_content}
