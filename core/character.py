@@ -20,7 +20,8 @@ Name = Annotated[str, AfterValidator(_not_blank)]
 
 class ActionArgument(Section):
     name: Name
-    type: Literal["choice", "integer"] = "choice"
+    type: Literal["choice", "integer", "thing"] = "choice"
+    kinds: list[Name] = Field([], description="The kinds of thing that it takes. Unset, any.")
     values: list[Name] = Field([], description="A choice's allowed values.")
     synonyms: dict[str, list[Name]] = Field({}, description="Other words for each value.")
     nouns: dict[str, Name] = Field({}, description="How a value is said, where not as itself.")
@@ -57,6 +58,7 @@ class GameAction(Section):
     examples: list[Name] = []
     threshold: float | None = Field(None, ge=0, le=1, description="As a route's.")
     arguments: list[ActionArgument] = []
+    confirm: bool = Field(False, description="Ask first, and act on a yes.")
     says: list[Name] = Field([], description="Lines for doing it. Arguments are its slots.")
     deed: str = Field("", description='For telling how it ended, as in "give you {count} {item}".')
 
@@ -69,6 +71,11 @@ class GameAction(Section):
         return self
 
 
+class Exchange(Section):
+    player: Name
+    reply: Name
+
+
 class Character(Section):
     name: Name
     persona: Name = Field(description='Who the character is, written as "You are...".')
@@ -78,4 +85,10 @@ class Character(Section):
     action: list[GameAction] = []
     small_talk: list[Name] = Field([], description="Examples of talk that must trigger no action.")
     example_files: list[Path] = Field([], description="CSV files with `text` and `label` columns.")
+    replies: Literal["natural", "brief"] | None = Field(
+        None, description="Unset, `brief` for a file with [wording] and otherwise `natural`."
+    )
+    sample_talk: list[Exchange] = Field([], description="A few exchanges in its manner.")
+    gestures: list[Name] | None = Field(None, description="Unset, a small built-in set.")
+    forgets_on_request: bool = Field(True, description='If not, "forget that" is just talk.')
     wording: Wording = Wording()

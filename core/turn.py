@@ -19,9 +19,12 @@ from mindgate.files import Model, describe_problems
 
 MAX_PROMPT_CHARACTERS = 8000
 MAX_LISTED_IDS = 1000
+MAX_THINGS = 500
 DEFAULT_MAX_TOKENS = 420
 
 Status = Literal["ok", "queued", "unavailable", "needs_input"]
+TurnKind = Literal["say", "cue", "character_line", "player_line"]
+Emotion = Literal["neutral", "joy", "sadness", "anger", "fear", "surprise", "disgust"]
 
 
 def _mend_surrogates(value: Any) -> Any:
@@ -71,15 +74,34 @@ class Attachment(Incoming):
     asset_id: Id = Field("", description="An earlier result, in place of data.")
 
 
+class Property(Incoming):
+    name: Id = Field("", description='Such as "price".')
+    value: Text = Field("", max_length=200, description='Such as "40 gold".')
+
+
+class Thing(Incoming):
+    """Something or somebody that is here now."""
+
+    id: Id = Field(min_length=1, description="What a command calls it.")
+    name: Id = Field(min_length=1, description="What people call it.")
+    aliases: IdList = Field([], max_length=16)
+    kind: Id = Field("", description='Such as "weapon" or "person".')
+    description: Text = Field("", max_length=1000)
+    properties: list[Property] = Field([], max_length=16)
+    focus: bool = Field(False, description="The player points at it.")
+
+
 class TurnRequest(Ids):
     prompt: Text = Field(
         max_length=MAX_PROMPT_CHARACTERS,
         description="Required. What the player said, in at most 8,000 characters.",
     )
     session_id: Id = Field(min_length=1, description="Required. One conversation.")
-    user_name: Id = Field("", description="The speaker's name, for a group's facts.")
-    kind: Literal["say", "cue"] = Field(
-        "say", description="`say`, or `cue`: the game directs a line, which is never classified."
+    user_name: Id = Field("", description="The speaker's name, which the character then knows.")
+    kind: TurnKind = Field(
+        "say",
+        description="`say`; `cue`: the game directs a line; `character_line` or `player_line`: "
+        "a written line, which is only logged and heard.",
     )
     request_id: Id = Field("", description="Makes a retry safe: it gets the first reply.")
     route_only: bool = Field(False, description="Decide and stop: store nothing, call nothing.")
@@ -87,6 +109,12 @@ class TurnRequest(Ids):
         "",
         max_length=MAX_PROMPT_CHARACTERS,
         description="What the character sees now. It isn't kept.",
+    )
+    things: list[Thing] = Field(
+        [], max_length=MAX_THINGS, description="What is here now, up to 500. They aren't kept."
+    )
+    game_time: float = Field(
+        0, ge=0, le=1e12, description="Seconds since the world began. Unset, the last one given."
     )
     unlocked: IdList = Field([], description="Tags of secret lore that may be drawn on.")
     restrict_actions: bool = Field(False, description="Only `allowed_actions` are possible now.")
@@ -137,7 +165,16 @@ class Timing(BaseModel):
     ms: float
 
 
-class TurnReply(BaseModel):
+class Face(BaseModel):
+    """How the character looks as it speaks."""
+
+    emotion: Emotion = Field("neutral", description="What the character shows.")
+    intensity: float = Field(0.0, description="How strongly, from 0 to 1.")
+    gesture: str = Field("", description="One of the character's gestures, or none.")
+    gaze: str = Field("", description="A thing's id, `player` or none.")
+
+
+class TurnReply(Face):
     turn_id: str = Field(description="Names the turn, to interrupt it.")
     response: str = Field("", description="What the character says.")
     action: Action = Field(
@@ -166,6 +203,8 @@ class TurnReply(BaseModel):
     commands: list[Command] = Field(
         [], description="Game actions, each an `id`, a `name` and `args`."
     )
+    player_emotion: Emotion = Field("neutral", description="How the player sounds.")
+    flags: list[str] = Field([], description="What the guard found in the player's words.")
     latency_ms: float = Field(0.0, description="The turn's whole time.")
     timings: list[Timing] = Field(
         [], description="`ms` by `stage`. A dotted stage is part of another."

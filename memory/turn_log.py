@@ -1,14 +1,13 @@
 """Every turn of a scope, in order."""
 
 from datetime import UTC, datetime
-from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from mindgate.decision import Act, Action
 from mindgate.storage import Record, Space, new_id
 from mindgate.storage.kinds import TURNS
-from mindgate.turn import Command, Status
+from mindgate.turn import Command, Status, TurnKind
 
 
 class TurnRecord(BaseModel):
@@ -17,7 +16,7 @@ class TurnRecord(BaseModel):
     at: datetime = Field(default_factory=lambda: datetime.now(UTC))
     speaker: str = Field("", description="The user_id of whoever spoke.")
     speaker_name: str = ""
-    kind: Literal["say", "cue"] = "say"
+    kind: TurnKind = "say"
     prompt: str
     text: str = Field("", description="The whole request, when it continues an earlier one.")
     response: str = ""

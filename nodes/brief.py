@@ -9,13 +9,28 @@ from mindgate.memory import Answer
 from mindgate.turn import Asset, Command, MemoryRef, Status
 from mindgate.wording import Line
 
-Purpose = Literal["verbatim", "notice", "relay", "chat", "answer", "summarise_notes"]
+Purpose = Literal[
+    "verbatim",
+    "notice",
+    "relay",
+    "chat",
+    "answer",
+    "summarise_notes",
+    "react",
+    "admit",
+    "acknowledge",
+    "refuse",
+]
 """
 - verbatim: `response` is said as it is.
 - notice: the lines say what was done, or ask what is needed.
 - relay: `response` is a service's answer. The lines follow it if the service fails.
 - chat: free talk, with `notes` in mind.
 - answer: tell `answer`.
+- react: the player has told something, which is stored.
+- admit: the character doesn't know what was asked.
+- acknowledge: the commands have been sent, and the author wrote no line for them.
+- refuse: what was asked can't be done.
 - summarise_notes: the paper's read, in which the model answers from `notes`, unchecked.
 """
 

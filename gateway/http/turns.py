@@ -20,7 +20,7 @@ from mindgate.gateway.http.traffic import Traffic
 from mindgate.gateway.mind import Mind
 from mindgate.nodes.channel import Channel, EventName, Listener
 from mindgate.scope import Scope
-from mindgate.turn import Command, Incoming, Status, TurnReply, TurnRequest
+from mindgate.turn import Command, Incoming, Status, TurnKind, TurnReply, TurnRequest
 
 router = APIRouter(tags=["turns"])
 
@@ -33,7 +33,7 @@ class LoggedTurn(BaseModel):
     at: str
     session_id: str
     user_id: str
-    kind: Literal["say", "cue"]
+    kind: TurnKind
     prompt: str
     response: str
     action: Action
