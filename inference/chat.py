@@ -33,11 +33,20 @@ class Generation:
 
     So it must name one owner's session, and change when anything is erased.
     """
+    repetition_penalty: float | None = None
+    """Above 1, the reply is less likely to repeat its own words. None is the model's setting."""
+    opening: str = ""
+    """Words that the reply is made to begin with. They come as its first piece.
+
+    Spaces at the end are left to the model. A server can't do this, and yields only its own text.
+    """
 
 
 class ChatModel(ABC):
     name: str
     context_size: int
+    message_tokens: int = 0
+    """The longest last message that is answered while a player waits. 0: any that fits."""
 
     @abstractmethod
     def stream(

@@ -48,7 +48,11 @@ def download_folder(repo: str, model_dir: Path) -> Path:
     return model_dir / "hub" / repo.replace("/", "--")
 
 
-def fetch_folder(source: str, model_dir: Path) -> Path:
+def is_downloaded(repo: str, model_dir: Path) -> bool:
+    return (download_folder(repo, model_dir) / _WHOLE).exists()
+
+
+def fetch_folder(source: str, model_dir: Path, *, weights: bool = True) -> Path:
     """A local folder as it is, or a hub model's configuration, tokenizer and safetensors."""
     if (local := Path(source).expanduser()).is_dir():
         return local
@@ -57,7 +61,7 @@ def fetch_folder(source: str, model_dir: Path) -> Path:
             f"The model {source!r} isn't a folder. Give a folder, or a hub name as owner/name."
         )
     folder = download_folder(source, model_dir)
-    if not (folder / _WHOLE).exists():
+    if not is_downloaded(source, model_dir):
         with _downloading(source, folder):
             # Listed first: without a network, `snapshot_download` accepts a half-filled folder.
             if not any(name.endswith(".safetensors") for name in list_files(source)):
@@ -66,9 +70,10 @@ def fetch_folder(source: str, model_dir: Path) -> Path:
                 source,
                 local_dir=folder,
                 allow_patterns=_CHECKPOINT_FILES,
-                ignore_patterns=["onnx/*", "openvino/*"],
+                ignore_patterns=["onnx/*", "openvino/*", *([] if weights else ["*.safetensors"])],
             )
-            (folder / _WHOLE).touch()
+            if weights:
+                (folder / _WHOLE).touch()
     return folder
 
 

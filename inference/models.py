@@ -9,9 +9,11 @@ from mindgate.errors import ConfigError
 from mindgate.inference.chat import ChatModel
 from mindgate.inference.cpus import available_threads
 from mindgate.inference.remote import RemoteModel
+from mindgate.inference.sampling import Sampling
 from mindgate.inference.shelf import Shelf
 from mindgate.inference.usage import Usage
 from mindgate.inference.weights.library import Library, Weights
+from mindgate.inference.weights.presets import recommended_sampling
 from mindgate.settings import Settings
 from mindgate.settings.models import DEFAULT_NAME, ModelSettings
 
@@ -126,6 +128,11 @@ class Models:
     def _entry(self, name: str) -> ModelSettings:
         return self._settings.models.get(name, ModelSettings())
 
+    def _sampling(self, entry: ModelSettings, preset: str = "") -> Sampling:
+        is_paper = self._settings.profile == "paper"
+        usual = Sampling(is_fixed=True) if is_paper else recommended_sampling(preset)
+        return usual.with_settings(entry)
+
     def _fetch(self, name: str) -> Weights:
         source = self._entry(name).local_source(name)
         return self._weights.get(source, lambda: self._library.fetch(source))
@@ -136,13 +143,14 @@ class Models:
             # Fetched now: when the server is down, the network may be too.
             self.pull(name)
             fallback = (lambda: self.chat(entry.fallback)) if entry.fallback else None
-            return RemoteModel(name, entry, fallback)
+            return RemoteModel(name, entry, fallback, self._sampling(entry))
 
         from mindgate.inference.local.model import LocalModel  # loads llama.cpp
 
         weights = self._fetch(name)
+        sampling = self._sampling(entry, weights.name)
         model = self._by_file.get(
-            str(weights.path.resolve()), lambda: LocalModel(weights, entry, self._threads)
+            str(weights.path.resolve()), lambda: LocalModel(weights, entry, sampling, self._threads)
         )
         if weights.fallback_for:
             self._stands_in_for[model] = weights.fallback_for

@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Callable, Generator, Sequence
 from contextlib import closing, suppress
 from ssl import SSLContext
 from threading import Event, Thread
+from typing import Any
 
 import httpx
 from langchain_core.messages import BaseMessage, convert_to_openai_messages
@@ -17,6 +18,8 @@ from mindgate.errors import ConfigError, MindgateError, ModelError, TooLargeErro
 from mindgate.inference.chat import ChatModel, Generation
 from mindgate.inference.pieces import Pieces
 from mindgate.inference.pool import Pool
+from mindgate.inference.reasoning import without_reasoning
+from mindgate.inference.sampling import Sampling
 from mindgate.settings.models import ModelSettings
 
 logger = logging.getLogger(__name__)
@@ -25,6 +28,8 @@ _CONNECT_SECONDS = 3
 _HANG_UP_CHECK_SECONDS = 0.02
 _BYTES_PER_TOKEN = 3
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+_Body = dict[str, Any]
 
 
 class ServerDownError(ModelError):
@@ -35,19 +40,27 @@ class _ErrorReplyError(ServerDownError):
     """A 5xx, which this one request may have caused."""
 
 
+class _BadRequestError(ModelError):
+    """The server didn't accept something in the request's body."""
+
+
 class RemoteModel(ChatModel):
     def __init__(
-        self, name: str, settings: ModelSettings, fallback: Callable[[], ChatModel] | None = None
+        self,
+        name: str,
+        settings: ModelSettings,
+        fallback: Callable[[], ChatModel] | None = None,
+        sampling: Sampling | None = None,
     ):
         self.name = settings.source or name
         self.context_size = settings.context
         self._settings = settings
         self._fallback = fallback
+        self._sampling = sampling or Sampling()
         key = _read_key(settings.api_key_variable)
         certificates = httpx.create_ssl_context()  # slow to load, so not once a request
         self._servers = {
-            url: _Server(_endpoint(url), key, certificates, settings.timeout)
-            for url in settings.urls
+            url: _Server(_endpoint(url), key, certificates, settings) for url in settings.urls
         }
         self._pool = Pool(settings.urls)
 
@@ -69,7 +82,8 @@ class RemoteModel(ChatModel):
                 untried.remove(url)
                 try:
                     with closing(self._servers[url].stream(body, generation.cancel)) as pieces:
-                        for piece in pieces:
+                        is_text = generation.schema is None
+                        for piece in without_reasoning(pieces) if is_text else pieces:
                             has_spoken = True
                             while suspects:  # the request is sound, so the fault was theirs
                                 self._pool.mark_down(suspects.pop())
@@ -97,8 +111,8 @@ class RemoteModel(ChatModel):
         up = [url for url in self._pool.up() if url in untried]
         return up if up or self._fallback else untried
 
-    def _request_body(self, messages: Sequence[BaseMessage], generation: Generation) -> bytes:
-        body = {
+    def _request_body(self, messages: Sequence[BaseMessage], generation: Generation) -> _Body:
+        body: _Body = {
             "model": self.name,
             "messages": convert_to_openai_messages(messages),
             "max_tokens": generation.max_tokens,
@@ -112,15 +126,35 @@ class RemoteModel(ChatModel):
         if generation.schema is not None:
             schema = {"name": "reply", "schema": dict(generation.schema)}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        return json.dumps(body, ensure_ascii=False).encode(errors="replace")
+        sampling = self._sampling.for_reply(generation)
+        chosen = {"top_k": sampling.top_k, "top_p": sampling.top_p}
+        # The protocol has no such penalty, so only a server that was given one is sent one.
+        if self._sampling.repetition_penalty:
+            names = ("repeat_penalty", "repetition_penalty")  # llama-server's and vLLM's
+            chosen |= dict.fromkeys(names, sampling.repetition_penalty)
+        return body | {key: value for key, value in chosen.items() if value is not None}
 
 
 class _Server:
-    def __init__(self, url: httpx.URL, key: str, certificates: SSLContext, timeout: float) -> None:
-        self._url, self._key, self._certificates, self._timeout = url, key, certificates, timeout
+    def __init__(self, url: httpx.URL, key: str, certificates: SSLContext, settings: ModelSettings):
+        self._url, self._key, self._certificates = url, key, certificates
+        self._timeout = settings.timeout
+        self._effort = settings.reasoning_effort
         self._server = f"The model server at {url.netloc.decode()}"
 
-    def stream(self, body: bytes, cancel: Event) -> Generator[str, None, None]:
+    def stream(self, body: _Body, cancel: Event) -> Generator[str, None, None]:
+        effort = self._effort
+        try:
+            yield from self._stream(body | _thinking_fields(effort), cancel)
+        except _BadRequestError:
+            if effort != "none":
+                raise
+            # A server whose model never thinks may refuse even to be told not to.
+            yield from self._stream(body, cancel)
+            self._effort = ""
+
+    def _stream(self, fields: _Body, cancel: Event) -> Generator[str, None, None]:
+        body = json.dumps(fields, ensure_ascii=False).encode(errors="replace")
         # A blocking read can't be cancelled, so the request runs on an event loop of its own.
         pieces, hang_up = Pieces(), Event()
         Thread(target=asyncio.run, args=[self._call(body, pieces, hang_up)], daemon=True).start()
@@ -153,20 +187,29 @@ class _Server:
             if not response.is_success:
                 await response.aread()
                 raise self._refusal(response.status_code, response.text)
-            is_finished = False
+            is_finished = has_reasoned = has_spoken = False
             async for data in _events(response):
                 if data == "[DONE]":
-                    return
+                    is_finished = True
+                    break
                 event = json.loads(data)
                 if "error" in event:
                     raise self._refusal(500, data)
                 for choice in event["choices"]:
-                    text = (choice.get("delta") or {}).get("content") or ""
+                    delta = choice.get("delta") or {}
+                    text = delta.get("content") or ""
+                    has_spoken |= bool(text.strip())
+                    has_reasoned |= bool(delta.get("reasoning") or delta.get("reasoning_content"))
                     pieces.put(text.encode(errors="ignore").decode())
                     is_finished |= bool(choice.get("finish_reason"))
             if not is_finished:
                 raise ServerDownError(
                     f"{self._server} didn't stream a whole reply. Check `url` and the server's log."
+                )
+            if has_reasoned and not has_spoken:
+                raise ModelError(
+                    f"{self._server} spent the whole reply on reasoning. Set `reasoning_effort` to "
+                    "the least that it takes, or use a model that can answer without thinking."
                 )
 
     def _refusal(self, status: int, body: str) -> MindgateError:
@@ -181,7 +224,8 @@ class _Server:
             return kind(f"{cause} Check the server's log.")
         if status in (401, 403):
             return ModelError(f"{cause} Check the key that `api_key_variable` names.")
-        return ModelError(f"{cause} Check `source`, and `url`, which usually ends in /v1.")
+        refusal = _BadRequestError if status in (400, 422) else ModelError
+        return refusal(f"{cause} Check `source`, and `url`, which usually ends in /v1.")
 
     def _translate(self, error: BaseException) -> MindgateError:
         if isinstance(error, MindgateError):
@@ -195,6 +239,13 @@ class _Server:
         failure = ServerDownError(f"{self._server} {what}.")
         failure.__cause__ = error
         return failure
+
+
+def _thinking_fields(effort: str) -> _Body:
+    fields: _Body = {"reasoning_effort": effort} if effort else {}
+    if effort == "none":  # as llama-server and vLLM are told
+        fields["chat_template_kwargs"] = {"enable_thinking": False}
+    return fields
 
 
 async def _events(response: httpx.Response) -> AsyncIterator[str]:

@@ -14,6 +14,21 @@ class ModelSettings(Section):
         "", description="A preset, GGUF file, hub name or folder; with `url`, the server's name."
     )
     context: int = Field(4096, ge=512, description="The context size in tokens.")
+    message_tokens: int = Field(
+        768,
+        ge=0,
+        description="The most that a player's message, with its scene and notes, may make a local "
+        "model read. 0: no limit.",
+    )
+    top_k: int | None = Field(
+        None, ge=1, description="Draw from this many likeliest tokens. Unset, the model's own."
+    )
+    top_p: float | None = Field(
+        None, gt=0, le=1, description="Draw from this share of likelihood. Unset, the model's own."
+    )
+    repetition_penalty: float | None = Field(
+        None, ge=1, le=2, description="Above 1, replies loop less. Unset, the model's own."
+    )
     prefix_cache_mb: int = Field(
         384, ge=0, description="Memory for prompts already evaluated. 0: no cache."
     )
@@ -26,6 +41,9 @@ class ModelSettings(Section):
     )
     api_key_variable: str = Field(
         "", description="The environment variable that holds the server's key."
+    )
+    reasoning_effort: str = Field(
+        "none", description="How much a server's model may think first. Empty: the server decides."
     )
     timeout: float = Field(60, gt=0, description="Seconds that the server may stay silent.")
     fallback: str = Field("", description="A local model that answers while the server is down.")

@@ -103,7 +103,8 @@ class Context:
     def _keep(self, indexes: Sequence[int], conversation: str) -> None:
         kept = self._held.only(indexes, conversation)
         gaps = [(a + 1, b) for a, b in pairwise(kept.positions) if b > a + 1]
-        if not all(self.kv.remove(*span) for span in [*gaps, (kept.end, -1)]):
+        is_trimmed = all(self.kv.remove(*span) for span in [*gaps, (kept.end, -1)])
+        if not (is_trimmed and self.kv.can_continue(kept.positions)):
             self.kv.remove(0)
             kept = Evaluated(conversation=conversation)
         self._held = kept

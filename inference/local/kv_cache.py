@@ -69,6 +69,19 @@ class KvCache:
         """Drop a range of positions. A recurrent model can only drop them all."""
         return not self.size or self._llama._ctx.kv_cache_seq_rm(0, start, end)
 
+    def can_continue(self, positions: Sequence[int]) -> bool:
+        """Whether it still holds every one of these that the next token will look at.
+
+        A sliding-window model drops what has left its window, and a saved state omits it. Going
+        back to an earlier position brings those tokens into the window again.
+        """
+        window = llama_cpp.llama_model_n_swa(self._llama.model)
+        if not (window and positions):
+            return True
+        first_needed = next(at for at in positions if at >= positions[-1] + 1 - window)
+        memory = llama_cpp.llama_get_memory(self._llama.ctx)
+        return bool(0 <= llama_cpp.llama_memory_seq_pos_min(memory, 0) <= first_needed)
+
     def state_bytes(self) -> int:
         return int(llama_cpp.llama_state_seq_get_size(self._llama.ctx, 0))
 

@@ -25,6 +25,7 @@ from mindgate.inference.local.prompt import PromptEncoder
 from mindgate.inference.local.sampler import Sampler
 from mindgate.inference.local.scheduler import Scheduler
 from mindgate.inference.local.task import Task
+from mindgate.inference.sampling import Sampling
 from mindgate.inference.usage import Usage
 from mindgate.settings.models import ModelSettings
 
@@ -43,11 +44,12 @@ class SharedLlamaCpp(ChatLlamaCpp):
     """The base class runs a reply to its end. This one runs it in steps, under a scheduler."""
 
     _encoder: PromptEncoder
+    _sampling: Sampling
     _scheduler: Scheduler
     _in_use: Lock
 
     @classmethod
-    def load(cls, path: Path, settings: ModelSettings, threads: int) -> Self:
+    def load(cls, path: Path, settings: ModelSettings, sampling: Sampling, threads: int) -> Self:
         gpu_layers = settings.gpu_layers if llama_cpp.llama_supports_gpu_offload() else 0
         chat = cls(
             model_path=str(path),
@@ -70,6 +72,7 @@ class SharedLlamaCpp(ChatLlamaCpp):
         logging.getLogger("llama-cpp-python").setLevel(logging.CRITICAL)
         cache = PrefixCache(settings.prefix_cache_mb * 2**20)
         chat._encoder = PromptEncoder(chat.client)
+        chat._sampling = sampling
         chat._in_use = Lock()
         chat._scheduler = Scheduler(Context(chat.client, cache))
         chat.n_ctx = min(settings.context, chat.client._model.n_ctx_train())
@@ -125,7 +128,9 @@ class SharedLlamaCpp(ChatLlamaCpp):
 
     def _task(self, messages: list[BaseMessage], generation: Generation) -> Task:
         plain = [message.model_copy(update={"content": str(message.text)}) for message in messages]
-        prompt = self._encoder.encode(self._create_message_dicts(plain))
+        # A token carries the space before it, so one left at the end would derail the model.
+        opening = generation.opening.rstrip() if generation.schema is None else ""
+        prompt = self._encoder.encode(self._create_message_dicts(plain), opening)
         if len(prompt) >= self.n_ctx:
             raise TooLargeError(
                 f"The prompt has {len(prompt)} tokens, and the model's context holds {self.n_ctx}. "
@@ -133,13 +138,14 @@ class SharedLlamaCpp(ChatLlamaCpp):
             )
         sampler = Sampler(
             generation.temperature,
-            self.top_k,
-            self.top_p,
+            self._sampling.for_reply(generation),
             # With the prompt, so that one seed doesn't give every reply the same draws.
             np.random.default_rng(None if self.seed < 0 else [self.seed, *prompt]),
             None if generation.schema is None else Grammar(self.client, generation.schema),
         )
-        return Task(prompt, generation, sampler, self.n_ctx - len(prompt), self.client.n_batch)
+        task = Task(prompt, generation, sampler, self.n_ctx - len(prompt), self.client.n_batch)
+        task.pieces.put(opening)
+        return task
 
     @contextmanager
     def _open(self) -> Iterator[None]:

@@ -1,4 +1,4 @@
-"""Rewriting a Llama or Qwen2 safetensors checkpoint as GGUF, one tensor in memory at a time."""
+"""Rewriting a safetensors checkpoint as GGUF, one tensor in memory at a time."""
 
 import math
 from collections.abc import Callable
@@ -11,10 +11,46 @@ from gguf.utility import LocalTensor, SafetensorsLocal
 from numpy.typing import NDArray
 
 from mindgate.errors import ModelError
-from mindgate.inference.weights.vocabulary import add_vocabulary, read_json
+from mindgate.inference.weights.vocabulary import (
+    add_vocabulary,
+    chat_template,
+    pre_tokenizer,
+    read_json,
+)
 
-_ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "qwen2": gguf.MODEL_ARCH.QWEN2}
+_ARCHITECTURES = {
+    "llama": gguf.MODEL_ARCH.LLAMA,
+    "qwen2": gguf.MODEL_ARCH.QWEN2,
+    "smollm3": gguf.MODEL_ARCH.SMOLLM3,
+}
 _TYPES = {kind.name: kind for kind in gguf.GGMLQuantizationType}
+
+
+class UnconvertibleError(ModelError):
+    """No second try will convert this model."""
+
+
+def check_convertible(folder: Path, name: str) -> None:
+    """Refuse a model by its configuration and tokenizer, which needs none of its weights."""
+    config = read_json(folder / "config.json")
+    architecture, rope = config.get("model_type", ""), _rope(config)
+    # llama.cpp leaves positions out of every fourth layer of SmolLM3, whatever the file says.
+    rotated = config.get("no_rope_layers") or []
+    if architecture not in _ARCHITECTURES:
+        problem = f"it is a {architecture!r} model, and not Llama, Qwen2 or SmolLM3"
+    elif rope.get("rope_type", rope.get("type", "default")) != "default":
+        problem = "it uses RoPE scaling"
+    elif rotated != [layer % 4 != 3 for layer in range(len(rotated))]:
+        problem = "its `no_rope_layers` aren't SmolLM3's"
+    elif not (folder / "tokenizer.json").is_file():
+        problem = "it has no tokenizer.json"
+    elif not pre_tokenizer(read_json(folder / "tokenizer.json")):
+        problem = "its tokenizer isn't of SmolLM's or Qwen2's kind"
+    elif not chat_template(folder):
+        problem = "it has no chat template"
+    else:
+        return
+    raise UnconvertibleError(f"Can't convert {name}: {problem}. Use a GGUF file of a chat model.")
 
 
 class Checkpoint:
@@ -22,13 +58,6 @@ class Checkpoint:
         self._folder = folder
         self._config: dict[str, Any] = read_json(folder / "config.json")
         self._architecture = self._config.get("model_type", "")
-        self._rope = self._config.get("rope_scaling") or self._config.get("rope_parameters") or {}
-        is_scaled = self._rope.get("rope_type", self._rope.get("type", "default")) != "default"
-        if self._architecture not in _ARCHITECTURES or is_scaled:
-            raise ModelError(
-                f"Can't convert {folder}, a {self._architecture!r} model: only Llama and Qwen2 "
-                "without RoPE scaling are supported. Use a GGUF file of this model."
-            )
         self._tensors = self._find_tensors()
 
     @property
@@ -83,7 +112,7 @@ class Checkpoint:
         writer.add_key_length(head_size)
         writer.add_value_length(head_size)
         writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
-        writer.add_rope_freq_base(self._rope.get("rope_theta") or config.get("rope_theta", 1e4))
+        writer.add_rope_freq_base(_rope(config).get("rope_theta") or config.get("rope_theta", 1e4))
 
     @property
     def _key_heads(self) -> int:
@@ -93,13 +122,17 @@ class Checkpoint:
         rows: NDArray[Any] = np.asarray(tensor.mmap_bytes()).reshape(tensor.shape[0], -1)
         if len(tensor.shape) == 1:
             rows = gguf.dequantize(rows.reshape(1, -1), _TYPES[tensor.dtype]).reshape(-1, 1)
-        if self._architecture == "llama" and ".attn_q." in name:
+        if self._architecture != "qwen2" and ".attn_q." in name:
             return _interleave(rows, self._config["num_attention_heads"])
-        if self._architecture == "llama" and ".attn_k." in name:
+        if self._architecture != "qwen2" and ".attn_k." in name:
             return _interleave(rows, self._key_heads)
         return rows
 
 
+def _rope(config: dict[str, Any]) -> dict[str, Any]:
+    return config.get("rope_scaling") or config.get("rope_parameters") or {}
+
+
 def _interleave(rows: NDArray[Any], heads: int) -> NDArray[Any]:
-    """For Llama, llama.cpp rotates neighbouring rows, where the checkpoint pairs two halves."""
+    """llama.cpp rotates neighbouring rows, where the checkpoint pairs two halves."""
     return rows.reshape(heads, 2, -1, rows.shape[1]).swapaxes(1, 2).reshape(rows.shape)

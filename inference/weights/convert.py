@@ -4,7 +4,9 @@ import ctypes
 import logging
 import os
 import shutil
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from pathlib import Path
 
 import llama_cpp
@@ -12,27 +14,43 @@ from rich.console import Console
 from rich.progress import Progress
 
 from mindgate.errors import ModelError
-from mindgate.inference.weights.checkpoint import Checkpoint
+from mindgate.inference.weights.checkpoint import Checkpoint, UnconvertibleError, check_convertible
 
 # Four bits cost a tiny model much of its sense, and save it little.
 _SMALL_MODEL_PARAMETERS = 600_000_000
 
 
+def check(folder: Path, name: str) -> None:
+    """Refuse a model that can't be converted. The folder needn't hold the weights yet."""
+    with _explained(name):
+        check_convertible(folder, name)
+
+
 def convert(folder: Path, target: Path, name: str, threads: int) -> None:
     """`target` appears only once it is whole. The caller holds its lock."""
+    check(folder, name)
     # A fixed name, so that the next attempt clears what a killed one left.
     workshop = target.with_suffix(".partial")
     plain, quantised = workshop / "plain", workshop / "quantised"
     try:
-        checkpoint = Checkpoint(folder)
-        workshop.mkdir(exist_ok=True)
-        with Progress(console=Console(stderr=True)) as progress:
-            task = progress.add_task(f"Converting {name}", total=checkpoint.parameters)
-            checkpoint.write_gguf(plain, lambda count: progress.advance(task, count))
-            _quantise(plain, quantised, checkpoint.parameters, threads, progress)
-        with quantised.open("rb+") as file:
-            os.fsync(file.fileno())
-        quantised.replace(target)
+        with _explained(name):
+            checkpoint = Checkpoint(folder)
+            workshop.mkdir(exist_ok=True)
+            with Progress(console=Console(stderr=True)) as progress:
+                task = progress.add_task(f"Converting {name}", total=checkpoint.parameters)
+                checkpoint.write_gguf(plain, lambda count: progress.advance(task, count))
+                _quantise(plain, quantised, checkpoint.parameters, threads, progress)
+            with quantised.open("rb+") as file:
+                os.fsync(file.fileno())
+            quantised.replace(target)
+    finally:
+        shutil.rmtree(workshop, ignore_errors=True)
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise ModelError(
             f"Can't convert {name}: {error}. Check that the model is complete, and that model_dir "
@@ -40,12 +58,10 @@ def convert(folder: Path, target: Path, name: str, threads: int) -> None:
         ) from error
     except (ValueError, LookupError, TypeError) as error:
         problem = f"{error} is missing" if isinstance(error, KeyError) else error
-        raise ModelError(
-            f"Can't convert {folder}: {problem}. Give a whole chat model, as `save_pretrained` "
+        raise UnconvertibleError(
+            f"Can't convert {name}: {problem}. Give a whole chat model, as `save_pretrained` "
             "writes it with its tokenizer."
         ) from error
-    finally:
-        shutil.rmtree(workshop, ignore_errors=True)
 
 
 def _quantise(plain: Path, target: Path, parameters: int, threads: int, progress: Progress) -> None:

@@ -113,9 +113,23 @@ class Library:
                 path = self._download_gguf(repo, filename)
                 self._choice_path(repo).write_text(filename, "utf-8")
                 return path
-            self._convert(hub.fetch_folder(repo, self._model_dir), converted, name)
-            hub.discard_download(repo, self._model_dir)
+            self._download_and_convert(repo, converted, name)
         return converted
+
+    def _download_and_convert(self, repo: str, target: Path, name: str) -> None:
+        from mindgate.inference.weights.checkpoint import UnconvertibleError
+        from mindgate.inference.weights.convert import check  # loads llama.cpp
+
+        # An encoder named here by mistake keeps the download that it is run from.
+        was_there = hub.is_downloaded(repo, self._model_dir)
+        try:
+            check(hub.fetch_folder(repo, self._model_dir, weights=False), name)
+            self._convert(hub.fetch_folder(repo, self._model_dir), target, name)
+        except UnconvertibleError:
+            if not was_there:
+                hub.discard_download(repo, self._model_dir)
+            raise
+        hub.discard_download(repo, self._model_dir)
 
     def _download_gguf(self, repo: str, filename: str) -> Path:
         for part in _parts(filename):

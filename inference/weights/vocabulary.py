@@ -6,9 +6,8 @@ from typing import Any
 
 from gguf import GGUFWriter, TokenType
 
-from mindgate.errors import ModelError
-
 _QWEN2_SPLIT = r"[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}|"
+_LLAMA3_SPLIT = r"[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}|"
 
 
 def read_json(path: Path) -> Any:
@@ -19,7 +18,7 @@ def add_vocabulary(writer: GGUFWriter, folder: Path, size: int) -> None:
     tokenizer = read_json(folder / "tokenizer.json")
     config = read_json(folder / "tokenizer_config.json")
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre(_pre_tokenizer(tokenizer, folder))
+    writer.add_tokenizer_pre(pre_tokenizer(tokenizer))
 
     # Some models have more embeddings than tokens.
     tokens = [f"[PAD{index}]" for index in range(size)]
@@ -38,24 +37,26 @@ def add_vocabulary(writer: GGUFWriter, folder: Path, size: int) -> None:
     writer.add_eos_token_id(tokens.index(end))
     writer.add_bos_token_id(tokens.index(_token_text(config.get("bos_token") or end)))
     writer.add_add_bos_token(bool(config.get("add_bos_token")))
-    template = folder / "chat_template.jinja"
-    writer.add_chat_template(
-        template.read_text("utf-8") if template.is_file() else config["chat_template"]
-    )
+    writer.add_chat_template(chat_template(folder))
+
+
+def chat_template(folder: Path) -> Any:
+    if (template := folder / "chat_template.jinja").is_file():
+        return template.read_text("utf-8")
+    return read_json(folder / "tokenizer_config.json").get("chat_template")
 
 
 def _token_text(token: str | dict[str, str]) -> str:
     return token if isinstance(token, str) else token["content"]
 
 
-def _pre_tokenizer(tokenizer: dict[str, Any], folder: Path) -> str:
-    """llama.cpp knows ways of splitting text by name, and a wrong one fails silently."""
+def pre_tokenizer(tokenizer: dict[str, Any]) -> str:
+    """llama.cpp's name for this way of splitting text, or "". A wrong one fails silently."""
     match (tokenizer.get("pre_tokenizer") or {}).get("pretokenizers"):
         case [{"type": "Digits", "individual_digits": True}, {"type": "ByteLevel"}]:
             return "smollm"
         case [{"pattern": {"Regex": split}}, {"type": "ByteLevel"}] if _QWEN2_SPLIT in split:
             return "qwen2"
-    raise ModelError(
-        f"Can't convert {folder}: its tokenizer is neither SmolLM2's nor Qwen2's. Use a GGUF file "
-        "of this model."
-    )
+        case [{"pattern": {"Regex": split}}, {"type": "ByteLevel"}] if _LLAMA3_SPLIT in split:
+            return "llama-bpe"
+    return ""

@@ -36,6 +36,7 @@ class OpenAIChat(ChatBackend):
     model: str = Field("default", description="The model's name on the server.")
     api_key_variable: str = Field("", description="The environment variable that holds its key.")
     context: int = Field(8192, ge=512, description="The model's context size in tokens.")
+    reasoning_effort: str = Field("none", description="How much the model may think first.")
     timeout: float = Field(60, gt=0, description="Seconds that the server may stay silent.")
 
     def chat_model(self, models: Models, node_model: str) -> ChatModel:
@@ -44,5 +45,5 @@ class OpenAIChat(ChatBackend):
     @cached_property
     def remote(self) -> RemoteModel:
         timeout = min(self.timeout, self.deadline)
-        shared = self.model_dump(include={"url", "api_key_variable", "context"})
+        shared = self.model_dump(include={"url", "api_key_variable", "context", "reasoning_effort"})
         return RemoteModel(self.model, ModelSettings(timeout=timeout, **shared))

@@ -83,6 +83,8 @@ def test_the_request_and_the_stream_follow_the_protocol(connect, monkeypatch):
         "stop": ["\n"],
         "seed": 3,
         "response_format": {"type": "json_schema", "json_schema": schema},
+        "reasoning_effort": "none",
+        "chat_template_kwargs": {"enable_thinking": False},
     }
     assert server.requests == [("/v1/chat/completions", "Bearer sesame", body)]
 

@@ -30,7 +30,7 @@ def talk(topics):
 
 @pytest.fixture
 def models(open_models):
-    return open_models(chat_model="smollm2-135m")
+    return open_models(models={"default": {"source": "smollm2-135m", "message_tokens": 0}})
 
 
 def cost(models, messages, **generation):
