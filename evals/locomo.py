@@ -11,7 +11,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from mindgate.errors import ConfigError
 from mindgate.evals.memory_rows import Share
 from mindgate.files import describe_problems, read_text
-from mindgate.memory.fact import Fact
+from mindgate.memory.fact import Told
 from mindgate.memory.memory import Memory
 from mindgate.scope import Scope
 from mindgate.storage import Storage
@@ -80,9 +80,9 @@ def evaluate(storage: Storage, memory: Memory, samples: Iterable[Sample]) -> Loc
     )
 
 
-def _facts(sample: Sample, memory: Memory) -> dict[str, Fact]:
+def _facts(sample: Sample, memory: Memory) -> dict[str, Told]:
     return {
-        turn["dia_id"]: Fact(
+        turn["dia_id"]: Told(
             text=turn["text"] + (f" [{turn['blip_caption']}]" if turn.get("blip_caption") else ""),
             speaker=turn["speaker"],
             speaker_name=turn["speaker"],

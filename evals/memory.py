@@ -141,7 +141,8 @@ def _of_store(mind: Mind, row: Row, reply: TurnReply) -> dict[str, bool]:
     holders = [
         fact
         for fact in index
-        if row.is_answered_by(f"{fact.text} {fact.formerly}") and reply.turn_id not in fact.turns
+        if row.is_answered_by(f"{fact.text} {getattr(fact, 'formerly', '')}")
+        and reply.turn_id not in fact.turns
     ]
     if not holders:
         return {"extraction": False}
@@ -152,5 +153,7 @@ def _of_store(mind: Mind, row: Row, reply: TurnReply) -> dict[str, bool]:
     if row.category != "history":
         found["wrongly retired"] = not current
     if row.category in _CORRECTIONS:
-        found["correction resolution"] = any(fact.supersedes or fact.formerly for fact in current)
+        found["correction resolution"] = any(
+            fact.supersedes or getattr(fact, "formerly", "") for fact in current
+        )
     return found

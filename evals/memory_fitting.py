@@ -146,4 +146,6 @@ def _choices(row: Row, weighed: list[Evidence]) -> list[Choice]:
 def _answers(row: Row, item: Evidence) -> bool:
     versions = [fact for hit in item.hits for fact in history.lineage(hit.index, hit.fact)]
     text = " ".join(fact.text for fact in versions)
-    return row.is_answered_by(text) or any(row.is_answered_by(f.formerly) for f in versions)
+    return row.is_answered_by(text) or any(
+        row.is_answered_by(getattr(f, "formerly", "")) for f in versions
+    )

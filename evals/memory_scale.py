@@ -14,7 +14,7 @@ from mindgate.evals.metrics import latency
 from mindgate.gateway.mind import Mind
 from mindgate.inference.encoders import unit
 from mindgate.language.questions import Question
-from mindgate.memory.fact import Fact
+from mindgate.memory.fact import Told
 from mindgate.memory.search import Retrieval
 from mindgate.scope import Scope
 from mindgate.turn import TurnRequest
@@ -44,7 +44,7 @@ def retrieval_at(mind: Mind, count: int) -> RetrievalAtScale:
     memory, request = mind.resources.memory, TurnRequest(prompt="?", session_id="s", user_id="u")
     space, now = mind.resources.storage.space(Scope.of(request)), memory._kit.clock()
     told = list(islice(_belongings(), count))
-    facts = [Fact(text=fact, said_at=now, speaker="u", session_id="s") for fact, _ in told]
+    facts = [Told(text=fact, said_at=now, speaker="u", session_id="s") for fact, _ in told]
     real = memory._kit.vectors.embed([fact.text for fact in facts[:_ENCODED]], "passage")
     noise = np.random.default_rng(0).normal(0, 0.02, (count, real.shape[1])).astype(np.float32)
     noise[: len(real)] = 0

@@ -7,7 +7,14 @@ from pydantic import Field
 
 from mindgate.errors import ConflictError, NotFoundError
 from mindgate.language.person import to_listener
-from mindgate.memory import MAX_EVENT_CHARACTERS, EventPage, EventReport, Fact, TurnLog, TurnRecord
+from mindgate.memory import (
+    MAX_EVENT_CHARACTERS,
+    EventPage,
+    EventReport,
+    Happening,
+    TurnLog,
+    TurnRecord,
+)
 from mindgate.nodes.resources import Resources
 from mindgate.nodes.speak.stock_lines import how_it_ended
 from mindgate.storage import Space, new_id
@@ -65,12 +72,11 @@ class Events:
             character = resources.characters[space.scope.character]
             line = how_it_ended(character, command, result.outcome, result.detail)
             name = (turn.speaker_name or turn.speaker) if space.scope.kind == "group" else ""
-            deed = Fact(
+            deed = Happening(
                 id=first["fact_id"],
                 # The rest of a group must hear who "you" was.
                 text=to_listener(to_listener(line), name) if name else line,
                 kind="episodic",
-                origin="event",
                 speaker=turn.speaker,
                 known_as=name,
                 session_id=turn.session_id,

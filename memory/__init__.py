@@ -1,11 +1,11 @@
 """What a character knows. Other folders use only these names."""
 
-from mindgate.memory.fact import Fact, Kind, refs
+from mindgate.memory.fact import Fact, Happening, Kind, Told, fact_from, refs
 from mindgate.memory.memory import Memory
 from mindgate.memory.read.answer import Answer
 from mindgate.memory.saves import BadSaveError, Save, Saves, holder_of
 from mindgate.memory.turn_log import TurnLog, TurnRecord
-from mindgate.memory.world.event import MAX_EVENT_CHARACTERS, EventPage, EventReport
+from mindgate.memory.world.blackboard import MAX_EVENT_CHARACTERS, EventPage, EventReport
 from mindgate.memory.write.editor import Edit, Entry, FactEditor, Page
 from mindgate.memory.write.forgetting import Target
 from mindgate.memory.write.writer import Telling
@@ -20,6 +20,7 @@ __all__ = [
     "EventReport",
     "Fact",
     "FactEditor",
+    "Happening",
     "Kind",
     "Memory",
     "Page",
@@ -27,8 +28,10 @@ __all__ = [
     "Saves",
     "Target",
     "Telling",
+    "Told",
     "TurnLog",
     "TurnRecord",
+    "fact_from",
     "holder_of",
     "refs",
 ]

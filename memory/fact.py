@@ -1,5 +1,6 @@
-"""One thing that a character knows."""
+"""The things that a character knows: what it was told, its lore, what it sees, what happened."""
 
+from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Literal
 
@@ -9,68 +10,33 @@ from mindgate.language.closed_classes import FIRST_PERSON, SECOND_PERSON
 from mindgate.language.lexicon import as_sentence, tokenize
 from mindgate.language.naming import ME, YOU, Person, to_pronoun
 from mindgate.language.person import to_listener, to_named
-from mindgate.storage import new_id
+from mindgate.storage import Record, new_id
 from mindgate.turn import MemoryRef
 
 Kind = Literal["semantic", "episodic", "preference", "spatial", "procedural"]
 Origin = Literal["told", "added", "observed", "remark", "lore", "seen", "event"]
-"""
-- told: the speaker stated it, to be kept.
-- added: the game or a developer wrote it.
-- observed: LangMem drew it from something said in passing.
-- remark: the very words said in passing. Found by questions, but not listed as a fact.
-- lore: the character's own, in the first person.
-- seen: part of a turn's `world_context`. Never stored.
-- event: the game reported it, as something that happened or as how a command ended.
-"""
 
 _SINGULAR = FIRST_PERSON - {"we", "us", "our", "ours", "ourselves"}
 
 
 class Fact(BaseModel):
+    """One sentence that can stand alone. Its "I" is the character, unless it is `Told`."""
+
     id: str = Field(default_factory=new_id)
     text: str
-    """Stands alone: pronouns are named and dates fixed. "I" is the speaker."""
-    fresh_text: str = ""
-    """With "tomorrow" and the like as they were said, if it had any."""
-    said: str = ""
-    """The speaker's own words, where they differ."""
-    formerly: str = ""
-    """What the speaker said had held before."""
     kind: Kind = "semantic"
     origin: Origin = "told"
-    certainty: float = 1.0
-    """How likely it is that this was meant as a fact."""
-    speaker: str = ""
-    speaker_name: str = ""
-    """Set in a group only, where others must be told whose "I" this is."""
-    known_as: str = ""
-    """The name that an event's text has for the `speaker`, the player who took part in it."""
-    session_id: str = ""
     said_at: datetime
-    confirmed_at: datetime | None = None
-    """When it was last said again."""
-    expires_at: datetime | None = None
+    speaker: str = ""
+    """The player who told it, or took part in it."""
+    session_id: str = ""
     turns: list[str] = []
-    """The turns that told it."""
-    drew_on: list[str] = []
-    """Facts whose words it borrowed, such as the name for a pronoun."""
+    """The turns that it came from."""
     supersedes: list[str] = []
-    rivals: list[str] = []
-    """Older facts that it may replace. Both stay current, and this one is preferred."""
-    marks_change: bool = False
-    """It was worded as a change, whether or not what it changes was found."""
-    follows: str = ""
-    """The step before this one."""
-    heading: str = ""
-    """What a piece of lore stands under."""
-    tags: list[str] = []
-    """Lore stays secret until all of these are unlocked."""
 
     @property
     def is_authored(self) -> bool:
-        """Whether its "I" is the character."""
-        return self.origin in ("lore", "seen", "event")
+        return not isinstance(self, Told)
 
     @property
     def is_personal(self) -> bool:
@@ -78,58 +44,164 @@ class Fact(BaseModel):
 
     @property
     def last_said_at(self) -> datetime:
+        return self.said_at
+
+    @property
+    def indexed_text(self) -> str:
+        """The text that searches compare, which means the same whoever reads it."""
+        return self.text
+
+    def has_expired(self, now: datetime) -> bool:
+        return False
+
+    def as_asked_by(self, asker: str, today: date) -> str:
+        """In the words that the asker would use, for comparing with a question."""
+        return to_listener(self.text)
+
+    def as_said_to(self, listener: str, today: date) -> str:
+        """As the character says it."""
+        return as_sentence(self.text)
+
+    def as_note(self, asker: str, today: date) -> str:
+        """Worded so that a chat model can't mistake whose "I" it is."""
+        return self.as_asked_by(asker, today)
+
+    def as_record(self) -> Record:
+        origin = {} if self.origin == "told" else {"origin": self.origin}
+        stored = self.model_dump(mode="json", exclude_defaults=True)
+        return stored | origin | {"id": self.id, "sources": self.turns}
+
+
+class Told(Fact):
+    """What a player said, with names for its pronouns and its dates fixed. "I" is that player.
+
+    Its origin is `told` if it was meant to be kept, `remark` if it was said in passing,
+    `observed` if LangMem drew it from a remark, and `added` if the game wrote it.
+    """
+
+    fresh_text: str = ""
+    """With "tomorrow" and the like as they were said, if it had any."""
+    said: str = ""
+    """The speaker's own words, where they differ."""
+    formerly: str = ""
+    """What the speaker said had held before."""
+    certainty: float = 1.0
+    """How likely it is that this was meant as a fact."""
+    speaker_name: str = ""
+    """Set in a group only, where others must be told whose "I" this is."""
+    confirmed_at: datetime | None = None
+    """When it was last said again."""
+    expires_at: datetime | None = None
+    drew_on: list[str] = []
+    """Facts whose words it borrowed, such as the name for a pronoun."""
+    rivals: list[str] = []
+    """Older facts that it may replace. Both stay current, and this one is preferred."""
+    marks_change: bool = False
+    """It was worded as a change, whether or not what it changes was found."""
+    follows: str = ""
+    """The step before this one."""
+
+    @property
+    def last_said_at(self) -> datetime:
         return self.confirmed_at or self.said_at
 
     @property
     def indexed_text(self) -> str:
-        """Means the same whoever reads it."""
-        text = self.text
-        if self.speaker_name:
-            named = to_named(text, self.speaker_name)
-            text = named if self.speaker_name in named else f"{self.speaker_name}: {text}"
-        return f"{self.heading}: {text}" if self.heading else text
+        if not self.speaker_name:
+            return self.text
+        named = to_named(self.text, self.speaker_name)
+        return named if self.speaker_name in named else f"{self.speaker_name}: {self.text}"
 
     def has_expired(self, now: datetime) -> bool:
         return self.expires_at is not None and self.expires_at <= now
 
     def as_asked_by(self, asker: str, today: date) -> str:
-        """In the words that the asker would use, for comparing with a question."""
         text = self._text_on(today)
-        if self.is_authored:
-            text = self._addressed(to_listener(text), asker, ME)
-        elif self.speaker_name and self.speaker != asker:
-            text = to_named(text, self.speaker_name)
-        return f"{self.heading}: {text}" if self.heading and self.heading not in text else text
+        is_anothers = self.speaker_name and self.speaker != asker
+        return to_named(text, self.speaker_name) if is_anothers else text
 
     def as_said_to(self, listener: str, today: date) -> str:
-        """As the character says it."""
-        text = self._text_on(today)
-        if self.is_authored:
-            return as_sentence(self._addressed(text, listener, YOU))
         other = self.speaker_name if self.speaker != listener else ""
-        steps = self.kind == "procedural"
+        text, steps = self._text_on(today), self.kind == "procedural"
         return as_sentence(to_listener(text, other, in_group=bool(self.speaker_name), steps=steps))
 
     def as_note(self, asker: str, today: date) -> str:
-        """Worded so that a model can't mistake whose "I" it is."""
-        if self.origin == "event":
-            return as_sentence(to_named(self.as_asked_by(asker, today), "the player"))
-        if self.is_authored:
-            return self.as_asked_by(asker, today)
         text, speaker = self._text_on(today), self.speaker_name or "the player"
         named = to_named(text, speaker)
         if any(token.bare in FIRST_PERSON | SECOND_PERSON for token in tokenize(named)):
             return as_sentence(f'{speaker} said, "{text}"')
         return as_sentence(named)
 
-    def _addressed(self, text: str, user_id: str, person: Person) -> str:
-        is_theirs = self.known_as and self.speaker == user_id
-        return to_pronoun(text, self.known_as, person) if is_theirs else text
+    def as_record(self) -> Record:
+        return super().as_record() | {"sources": self.turns + self.drew_on}
 
     def _text_on(self, today: date) -> str:
         return self.fresh_text if self.fresh_text and self.said_at.date() == today else self.text
 
 
-def refs(facts: list[Fact]) -> list[MemoryRef]:
+class Lore(Fact):
+    """A sentence of the character's lore files."""
+
+    origin: Origin = "lore"
+    heading: str = ""
+    tags: list[str] = []
+    """It stays secret until all of these are unlocked."""
+    until: list[str] = []
+    """It is known only while all of these are locked."""
+    affinity: int | None = None
+    """How much the character must like a player to tell it."""
+
+    def is_known(self, unlocked: set[str]) -> bool:
+        is_open = unlocked.issuperset(self.tags) and unlocked.isdisjoint(self.until)
+        return is_open and self.affinity is None
+
+    @property
+    def indexed_text(self) -> str:
+        return f"{self.heading}: {self.text}" if self.heading else self.text
+
+    def as_asked_by(self, asker: str, today: date) -> str:
+        text = to_listener(self.text)
+        return text if self.heading in text else f"{self.heading}: {text}"
+
+
+class Seen(Fact):
+    """A sentence of a turn's `world_context`. It is never stored."""
+
+    origin: Origin = "seen"
+
+
+class Happening(Fact):
+    """An event that the game reported, or a deed: how one of the character's commands ended."""
+
+    origin: Origin = "event"
+    known_as: str = ""
+    """The name that the text has for the `speaker`."""
+
+    def as_asked_by(self, asker: str, today: date) -> str:
+        return self._addressed(to_listener(self.text), asker, ME)
+
+    def as_said_to(self, listener: str, today: date) -> str:
+        return as_sentence(self._addressed(self.text, listener, YOU))
+
+    def as_note(self, asker: str, today: date) -> str:
+        return as_sentence(to_named(self.as_asked_by(asker, today), "the player"))
+
+    def _addressed(self, text: str, user_id: str, person: Person) -> str:
+        is_theirs = self.known_as and self.speaker == user_id
+        return to_pronoun(text, self.known_as, person) if is_theirs else text
+
+
+_TYPES: dict[str, type[Fact]] = {"lore": Lore, "event": Happening}
+
+
+def fact_from(record: Record) -> Fact:
+    return _TYPES.get(record.get("origin", ""), Told).model_validate(record)
+
+
+def only_told(facts: Iterable[Fact]) -> list[Told]:
+    return [fact for fact in facts if isinstance(fact, Told)]
+
+
+def refs(facts: Iterable[Fact]) -> list[MemoryRef]:
     """The stored ones among these, as a reply lists them."""
     return [MemoryRef(id=fact.id, text=fact.text) for fact in facts if fact.origin != "seen"]

@@ -1,9 +1,9 @@
-"""Following corrections back and forth."""
+"""Finds the earlier and later versions of a fact, and the other steps of a procedure."""
 
 from collections.abc import Callable
 
 from mindgate.language.lexicon import tokenize
-from mindgate.memory.fact import Fact
+from mindgate.memory.fact import Fact, Told
 from mindgate.memory.index import FactIndex
 
 
@@ -19,7 +19,7 @@ def latest(index: FactIndex, fact: Fact) -> Fact:
 
 
 def new_value(index: FactIndex, fact: Fact) -> Fact:
-    """As `latest`. Of "I'm not in Leeds any more, I moved to York" it is the second part."""
+    """The latest version, passing over a denial: York, of "not Leeds any more, I'm in York"."""
     fact = latest(index, fact)
     if not (fact.supersedes and _denies(fact)):
         return fact
@@ -39,7 +39,10 @@ def lineage(index: FactIndex, fact: Fact) -> list[Fact]:
 
 def steps(index: FactIndex, fact: Fact) -> list[Fact]:
     """The whole procedure that the fact is a step of, in order."""
-    told = _reachable(fact, lambda f: index.get_many([f.follows]) + index.next_steps(f))
+    told = _reachable(
+        fact,
+        lambda f: index.get_many([f.follows] if isinstance(f, Told) else []) + index.next_steps(f),
+    )
     return list({(now := latest(index, step)).id: now for step in told}.values())
 
 

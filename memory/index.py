@@ -1,4 +1,4 @@
-"""One space's facts in memory, by words and by meaning. Derived: it catches up by revision."""
+"""Keeps one space's facts searchable, by words and by meaning, and in step with storage."""
 
 import math
 from array import array
@@ -10,7 +10,7 @@ import numpy as np
 
 from mindgate.inference.encoders import Floats
 from mindgate.language.lexicon import terms
-from mindgate.memory.fact import Fact
+from mindgate.memory.fact import Fact, Told, fact_from
 from mindgate.memory.vectors import Vectors
 from mindgate.storage import Space
 from mindgate.storage.kinds import FACTS
@@ -54,11 +54,7 @@ class FactIndex:
         if vectors is None:
             vectors = self._vectors.embed([fact.indexed_text for fact in facts], "passage")
         packed = self._vectors.pack(vectors)
-        records = {
-            fact.id: fact.model_dump(mode="json", exclude_defaults=True)
-            | {"id": fact.id, "sources": fact.turns + fact.drew_on, **vector}
-            for fact, vector in zip(facts, packed, strict=True)
-        }
+        records = {f.id: f.as_record() | vector for f, vector in zip(facts, packed, strict=True)}
         self.space.put_many(FACTS, records)
         self.catch_up()
 
@@ -78,6 +74,10 @@ class FactIndex:
     def challengers(self, fact: Fact) -> list[Fact]:
         """Newer facts that may replace this one."""
         return self._linked("rivals", fact.id)
+
+    def rivals(self, fact: Fact) -> list[Fact]:
+        """Older facts that this one may replace."""
+        return self.get_many(fact.rivals) if isinstance(fact, Told) else []
 
     def next_steps(self, fact: Fact) -> list[Fact]:
         return self._linked("follows", fact.id)
@@ -141,7 +141,7 @@ class FactIndex:
 
     def _load(self, keys: list[str]) -> None:
         records = self.space.get_many(FACTS, keys)
-        facts = [Fact.model_validate(record) for record in records.values()]
+        facts = [fact_from(record) for record in records.values()]
         texts = [fact.indexed_text for fact in facts]
         vectors = self._vectors.unpack(list(records.values()), texts)
         for key in keys:
@@ -185,13 +185,11 @@ class FactIndex:
 
 
 def _terms_of(fact: Fact, indexed_text: str) -> set[str]:
-    return set(terms(f"{indexed_text} {fact.formerly}"))
+    return set(terms(f"{indexed_text} {fact.formerly}" if isinstance(fact, Told) else indexed_text))
 
 
 def _links_of(fact: Fact) -> list[tuple[str, str]]:
-    return [
-        *(("turn", turn) for turn in fact.turns),
-        *(("supersedes", older) for older in fact.supersedes),
-        *(("rivals", older) for older in fact.rivals),
-        *([("follows", fact.follows)] if fact.follows else []),
-    ]
+    links = {"turn": fact.turns, "supersedes": fact.supersedes}
+    if isinstance(fact, Told):
+        links |= {"rivals": fact.rivals, "follows": [fact.follows]}
+    return [(link, target) for link, targets in links.items() for target in targets if target]

@@ -6,7 +6,7 @@ from datetime import datetime
 from mindgate.character import Character
 from mindgate.inference.models import Models
 from mindgate.memory import lore
-from mindgate.memory.fact import Fact
+from mindgate.memory.fact import Fact, Told, only_told
 from mindgate.memory.heads import load_heads
 from mindgate.memory.index import FactIndex
 from mindgate.memory.read.reader import Reader
@@ -89,7 +89,7 @@ class Memory:
         spaces = [space, self._storage.space(lore.lore_scope(request.agent_id))]
         spaces.append(self.events.witnessed(request.world_id, request.agent_id))
         indexes = list(map(self._index, spaces))
-        seen = [Hit(fact, indexes[0]) for fact in lore.authored(request.world_context, "seen")]
+        seen = [Hit(fact, indexes[0]) for fact in lore.seen_in(request.world_context)]
         asking = Asking(indexes, request.user_id, request.unlocked, seen)
         return Reader(self._recall, self._chronicle, asking, self._kit.clock().date())
 
@@ -101,7 +101,7 @@ class Memory:
     def told_in(self, space: Space, turn_id: str) -> list[Fact]:
         return self._index(space).told_in(turn_id)
 
-    def tell(self, telling: Telling, message: str) -> list[Fact]:
+    def tell(self, telling: Telling, message: str) -> list[Told]:
         """Store what a message states, and return it once it is committed."""
         return self._writer.tell(telling, message)
 
@@ -115,10 +115,9 @@ class Memory:
         if self.told_in(space, turn_id) and not TurnLog(space).get(turn_id):
             with space.lock():
                 index = self._index(space)
-                new = [f for f in index.told_in(turn_id) if f.turns[0] == turn_id]
-                space.delete(
-                    FACTS, *(f.id for f in new if not (f.confirmed_at or index.successors(f)))
-                )
+                new = [f for f in only_told(index.told_in(turn_id)) if f.turns[0] == turn_id]
+                unused = [f for f in new if not (f.confirmed_at or index.successors(f))]
+                space.delete(FACTS, *(fact.id for fact in unused))
 
     def find_to_forget(self, telling: Telling, message: str) -> Target | None:
         return self._forgetter.find(telling, message)

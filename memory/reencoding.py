@@ -7,9 +7,9 @@ from threading import Event
 from pydantic import ValidationError
 
 from mindgate.errors import ConflictError
-from mindgate.memory.fact import Fact
+from mindgate.memory.fact import fact_from
 from mindgate.memory.vectors import Vectors
-from mindgate.memory.world.event import Event as WorldEvent
+from mindgate.memory.world.blackboard import Event as WorldEvent
 from mindgate.storage import Record, Space, Storage
 from mindgate.storage.kinds import FACTS
 
@@ -58,4 +58,4 @@ class Reencoder:
 def _text(space: Space, record: Record) -> str:
     if space.scope.kind == "world":
         return WorldEvent.model_validate(record).narrated
-    return Fact.model_validate(record).indexed_text
+    return fact_from(record).indexed_text

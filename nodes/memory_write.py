@@ -1,12 +1,14 @@
 """Stores, corrects or erases, and confirms only once that is committed."""
 
+from collections.abc import Sequence
+
 from mindgate.decision import Act, Pending, tells
 from mindgate.language.erasing import beside_the_order, names_one_thing, orders_erasure
 from mindgate.language.lexicon import stem, terms, tokenize
 from mindgate.language.references import resolve
 from mindgate.language.statements import statements, unframed
 from mindgate.language.syntax import is_question
-from mindgate.memory import Fact, Target, refs
+from mindgate.memory import Fact, Target, Told, refs
 from mindgate.nodes.brief import Brief
 from mindgate.nodes.turn import Branch, Turn
 from mindgate.turn import MemoryRef
@@ -72,10 +74,10 @@ def _tell(turn: Turn) -> Brief:
     return confirm_stored(turn, facts)
 
 
-def confirm_stored(turn: Turn, facts: list[Fact]) -> Brief:
+def confirm_stored(turn: Turn, facts: Sequence[Fact]) -> Brief:
     wording = turn.character.wording
     lines = wording.corrected if all(fact.supersedes for fact in facts) else wording.remembered
-    is_known = all(fact.confirmed_at for fact in facts)
+    is_known = all(isinstance(fact, Told) and fact.confirmed_at for fact in facts)
     return Brief.saying(Line(wording.already_known if is_known else lines), memories=refs(facts))
 
 

@@ -9,7 +9,7 @@ from itertools import takewhile
 from threading import Event
 
 from mindgate.errors import ConflictError
-from mindgate.memory import Fact, TurnLog
+from mindgate.memory import TurnLog, fact_from
 from mindgate.nodes.resources import Resources
 from mindgate.nodes.retries import first_key_in_use
 from mindgate.scope import Scope
@@ -193,6 +193,4 @@ def _last_turn(space: Space) -> list[datetime]:
 
 
 def _facts_said(space: Space) -> list[datetime]:
-    return [
-        Fact.model_validate(fact).last_said_at.astimezone() for fact in space.all(FACTS).values()
-    ]
+    return [fact_from(fact).last_said_at.astimezone() for fact in space.all(FACTS).values()]

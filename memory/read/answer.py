@@ -8,7 +8,7 @@ from itertools import pairwise
 from mindgate.language.lexicon import stem, terms, tokenize
 from mindgate.language.questions import Question
 from mindgate.memory import history
-from mindgate.memory.fact import Fact
+from mindgate.memory.fact import Fact, Told
 from mindgate.memory.read.evidence import Evidence
 from mindgate.memory.search import Hit
 
@@ -76,8 +76,9 @@ def _past(
         return Answer([hit.fact], is_past=True) if wanted else None
     older = history.earlier(index, now) or _seeming_versions(best, weighed)[:-1]
     if not older:
-        stated = now.model_copy(update={"text": now.formerly, "fresh_text": ""})
-        return Answer([stated], is_past=True) if now.formerly else None
+        formerly = now.formerly if isinstance(now, Told) else ""
+        stated = now.model_copy(update={"text": formerly, "fresh_text": ""})
+        return Answer([stated], is_past=True) if formerly else None
     if question.wants_first:
         return Answer(older[:1], is_past=True)
     # "What was it before Friday?" names one version, and asks for the one before.
@@ -102,7 +103,8 @@ def _seeming_versions(best: Evidence, weighed: Sequence[Evidence]) -> list[Fact]
         if item is best or item.hits[1:] or item.hits[0].index is not index:
             continue
         old, new = sorted((fact, other), key=lambda version: version.id)
-        if item.features["name_missing"] > best.features["name_missing"]:
+        lacks_name = item.features["name_missing"] > best.features["name_missing"]
+        if lacks_name or not isinstance(new, Told):
             continue
         covers_as_much = item.features["covered"] > best.features["covered"] - 0.15
         margin = _RIVAL_MARGIN if covers_as_much else _CHANGE_MARGIN

@@ -12,7 +12,7 @@ from mindgate.language import closed_classes as classes
 from mindgate.language.lexicon import Token, content, stem, stems, terms, tokenize
 from mindgate.language.questions import Question
 from mindgate.language.syntax import is_hedged, names
-from mindgate.memory.fact import Fact
+from mindgate.memory.fact import Fact, only_told
 from mindgate.memory.index import FactIndex
 from mindgate.memory.search import Hit
 from mindgate.memory.vectors import Vectors
@@ -85,7 +85,7 @@ class Matcher:
             "wrong_sort": not self._has_wanted(text),
             "adds_nothing": in_text <= self._asked and self._question.wanted != "yes_no",
             "unreal": any(is_hedged(fact.text) for fact in evidence.facts),
-            "doubt": max(1 - fact.certainty for fact in evidence.facts),
+            "doubt": max((1 - fact.certainty for fact in only_told(evidence.facts)), default=0),
             "two_step": len(evidence.hits) > 1,
             "two_step_asked": len(evidence.hits) > 1 and self._question.describes_someone,
             "second_step_adds": self._second_step_adds(evidence),

@@ -4,15 +4,18 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import islice
 
 from mindgate.decision import Act
+from mindgate.language.lexicon import terms
 from mindgate.language.questions import Question
 from mindgate.language.references import resolve
 from mindgate.language.statements import questions
 from mindgate.memory import history
+from mindgate.memory.fact import Fact, Told, only_told
 from mindgate.memory.read.answer import Answer
 from mindgate.memory.read.recall import Asking, Recall
-from mindgate.memory.read.summaries import about, most_recent
+from mindgate.memory.search import Hit
 from mindgate.memory.turn_log import TurnRecord
 from mindgate.memory.world.chronicle import Chronicle
 from mindgate.memory.world.news import recent_events
@@ -20,6 +23,48 @@ from mindgate.memory.write.writer import in_play
 from mindgate.turn import MemoryRef
 
 _BEARS_ON = 0.35
+_MOST = 4
+_SCANNED = 200
+
+
+def about(recall: Recall, question: Question, asking: Asking) -> list[Fact]:
+    """The current facts that name the question's whole subject, newest first."""
+    subject = {term for token in question.about or () for term in terms(token.text)}
+    if not subject:
+        return []
+    hits = [
+        Hit(fact, index)
+        for index in asking.indexes
+        for fact in index.holding(min(subject, key=index.frequency), _SCANNED)
+    ]
+    found = {
+        (fact := history.new_value(hit.index, hit.fact)).id: fact
+        for hit in (*hits, *asking.passing)
+        if subject <= set(terms(hit.fact.indexed_text)) and recall.admits(hit, question, asking)
+    }
+    facts = _without_doubles(sorted(found.values(), key=lambda f: (f.last_said_at, f.id))[::-1])
+    return facts[:1] if question.wants_present else facts
+
+
+def most_recent(recall: Recall, question: Question, asking: Asking) -> list[Fact]:
+    """The asker's latest facts, those about themselves first."""
+    index = asking.indexes[0]
+    current = (
+        fact
+        for fact in reversed(list(index))
+        if fact.origin != "remark"
+        and fact.speaker in (asking.asker, "")
+        and history.is_current(index, fact)
+        and recall.admits(Hit(fact, index), question, asking)
+    )
+    return _without_doubles(sorted(islice(current, _SCANNED), key=lambda f: not f.is_personal))
+
+
+def _without_doubles(facts: list[Fact]) -> list[Fact]:
+    told, ids = only_told(facts), {fact.id for fact in facts}
+    doubles = {older for fact in told for older in fact.rivals}
+    doubles |= {fact.id for fact in told if fact.origin == "observed" and ids & set(fact.drew_on)}
+    return [fact for fact in facts if fact.id not in doubles][:_MOST]
 
 
 @dataclass(frozen=True)
@@ -60,10 +105,13 @@ class Reader:
             facts = {
                 (fact := history.new_value(hit.index, hit.fact)).id: fact
                 for hit in self.recall.retrieve(Question(text), asking, limit * 2)
-                if hit.score >= _BEARS_ON and hit.fact.certainty >= 0.3
+                if hit.score >= _BEARS_ON
+                and not (isinstance(hit.fact, Told) and hit.fact.certainty < 0.3)
             }
-            rivals = {older for fact in facts.values() for older in fact.rivals}
-            kept = [f for f in facts.values() if not (f.id in rivals or facts.keys() & f.drew_on)]
+            told = only_told(facts.values())
+            doubles = {older for fact in told for older in fact.rivals}
+            doubles |= {fact.id for fact in told if facts.keys() & fact.drew_on}
+            kept = [fact for fact in facts.values() if fact.id not in doubles]
         return [MemoryRef(id=f.id, text=f.as_note(asking.asker, self.today)) for f in kept[:limit]]
 
     def _answer(self, question: Question, act: Act | None) -> Answer | None:

@@ -8,7 +8,7 @@ from mindgate.language.dates import fix_dates
 from mindgate.language.lexicon import content, stem, terms, tokenize
 from mindgate.language.questions import Question
 from mindgate.memory import history
-from mindgate.memory.fact import Fact
+from mindgate.memory.fact import Fact, Lore, Told
 from mindgate.memory.index import FactIndex
 from mindgate.memory.read.evidence import Evidence, Matcher
 from mindgate.memory.search import Hit
@@ -83,7 +83,7 @@ class Recall:
 
     def admits(self, hit: Hit, question: Question, asking: Asking) -> bool:
         fact = hit.fact
-        if not set(fact.tags).issubset(asking.unlocked):
+        if isinstance(fact, Lore) and not fact.is_known(set(asking.unlocked)):
             return False
         if history.latest(hit.index, fact).has_expired(self._kit.clock()):
             return False
@@ -151,7 +151,8 @@ def _is_about_someone_else(fact: Fact, question: Question, asker: str) -> bool:
         return False
     names_listener = any(token.bare in classes.SECOND_PERSON for token in tokenize(fact.text))
     if question.persons == {"i"}:
-        is_teammates = bool(fact.speaker_name) and fact.speaker != asker
+        if not isinstance(fact, Told):
+            return not names_listener
         is_named = bool(set(terms(fact.speaker_name)) & set(terms(question.text)))
-        return (is_teammates and not is_named) or (fact.is_authored and not names_listener)
+        return bool(fact.speaker_name) and fact.speaker != asker and not is_named
     return question.persons == {"you"} and not fact.is_authored and not names_listener

@@ -22,10 +22,8 @@ from mindgate.memory.read.evidence import Evidence
 from mindgate.memory.read.recall import Asking, Recall
 from mindgate.memory.search import Hit
 from mindgate.memory.vectors import Vectors
-from mindgate.memory.world.mentions import as_it_stands, bare, holds, naming
-from mindgate.memory.world.news import recent_events
-from mindgate.memory.world.places import only_qualifies
-from mindgate.memory.world.state import state_of
+from mindgate.memory.world.news import as_it_stands, bare, holds, naming, recent_events
+from mindgate.memory.world.state import only_qualifies, state_of
 
 # In logits.
 _AS_GOOD = 1.5

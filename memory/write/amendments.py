@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from mindgate.language import closed_classes as classes
 from mindgate.language.lexicon import Token, content, lemmas, stem, terms, tokenize
 from mindgate.language.syntax import subject
-from mindgate.memory.fact import Fact
+from mindgate.memory.fact import Told
 from mindgate.memory.vectors import Vectors
 
 _RESEMBLES = 0.22
 
 
 def amend(
-    facts: Sequence[Fact], value: str, old_value: str, vectors: Vectors
-) -> tuple[Fact, str] | None:
+    facts: Sequence[Told], value: str, old_value: str, vectors: Vectors
+) -> tuple[Told, str] | None:
     """The fact that the value mends, and its new text. `old_value` is what the speaker rejects."""
-    best: tuple[float, Fact, str] | None = None
+    best: tuple[float, Told, str] | None = None
     for fact in facts:
         text = fact.fresh_text or fact.text
         fit, span = _span_of(text, old_value) if old_value else _likest_span(text, value, vectors)

@@ -7,7 +7,7 @@ import numpy as np
 
 from mindgate.language import closed_classes as classes
 from mindgate.language.lexicon import Token, content, lemmas, stem, terms, tokenize
-from mindgate.memory.fact import Fact
+from mindgate.memory.fact import Told
 from mindgate.memory.heads import Features
 from mindgate.memory.toolkit import Toolkit
 from mindgate.memory.write import alignment
@@ -36,9 +36,9 @@ class Statement:
 
 @dataclass
 class Standing:
-    repeats: Fact | None = None
-    replaces: list[Fact] = field(default_factory=list)
-    may_replace: list[Fact] = field(default_factory=list)
+    repeats: Told | None = None
+    replaces: list[Told] = field(default_factory=list)
+    may_replace: list[Told] = field(default_factory=list)
     marks_change: bool = False
 
 
@@ -46,7 +46,7 @@ class Reviser:
     def __init__(self, kit: Toolkit) -> None:
         self._kit = kit
 
-    def judge(self, new: Statement, olds: Sequence[Fact]) -> Standing:
+    def judge(self, new: Statement, olds: Sequence[Told]) -> Standing:
         if repeated := next((old for old in olds if self.means_same(old.text, new.text)), None):
             return Standing(repeats=repeated)
         scored = [(self.replacement(old.text, new), old) for old in olds]

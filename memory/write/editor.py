@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from mindgate.errors import ConflictError, ForbiddenError, InvalidInputError, NotFoundError
 from mindgate.language.lexicon import tokenize
 from mindgate.memory import history
-from mindgate.memory.fact import Fact, Kind, Origin
+from mindgate.memory.fact import Fact, Kind, Origin, Told
 from mindgate.memory.index import FactIndex
 from mindgate.memory.search import Hit
 from mindgate.memory.toolkit import Toolkit
@@ -108,9 +108,10 @@ class FactEditor:
             fact = self._new(
                 space, edit.model_copy(update={"kind": edit.kind or old.kind}), old.speaker
             )
-            fact.speaker_name = old.speaker_name
             fact.supersedes = [old.id]
-            fact.expires_at = fact.expires_at or old.expires_at
+            if isinstance(old, Told):
+                fact.speaker_name = old.speaker_name
+                fact.expires_at = fact.expires_at or old.expires_at
             index.put([fact])
         return self._entry(index, fact)
 
@@ -122,7 +123,7 @@ class FactEditor:
             self._find(index, version.id, player)
         self._forgetter.erase(index, [fact])
 
-    def _new(self, space: Space, edit: Edit, speaker: str) -> Fact:
+    def _new(self, space: Space, edit: Edit, speaker: str) -> Told:
         if not tokenize(edit.text):
             raise InvalidInputError("text: it holds no words. Send the fact as a sentence.")
         telling = Telling(space, speaker=speaker, speaker_name=edit.user_name)
@@ -148,16 +149,14 @@ class FactEditor:
     def _entry(self, index: FactIndex, fact: Fact, score: float = 0.0) -> Entry:
         successors = index.successors(fact)
         return Entry(
-            **fact.model_dump(
-                include={"id", "text", "kind", "origin", "supersedes", "session_id"}
-                | {"speaker", "speaker_name"}
-            ),
+            **fact.model_dump(include=set(Fact.model_fields) - {"said_at", "turns"}),
+            speaker_name=fact.speaker_name if isinstance(fact, Told) else "",
             current=self._is_current(index, fact),
             superseded_by=successors[-1].id if successors else "",
             turn_ids=fact.turns,
             said_at=_written(fact.said_at),
             confirmed_at=_written(fact.last_said_at),
-            expires_at=_written(fact.expires_at),
+            expires_at=_written(fact.expires_at if isinstance(fact, Told) else None),
             score=round(score, 3),
         )
 

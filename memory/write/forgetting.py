@@ -9,7 +9,7 @@ from mindgate.language.questions import Question
 from mindgate.language.references import topic_of
 from mindgate.language.statements import segments
 from mindgate.memory import history
-from mindgate.memory.fact import Fact
+from mindgate.memory.fact import Fact, Told
 from mindgate.memory.index import FactIndex
 from mindgate.memory.read.evidence import Evidence, Matcher
 from mindgate.memory.search import Hit
@@ -122,7 +122,7 @@ class Forgetter:
         if not ranked or ranked[0][0] < _POSSIBLE:
             return None
         best_fit, best = ranked[0]
-        versions = history.lineage(index, best) + index.get_many(best.rivals)
+        versions = history.lineage(index, best) + index.rivals(best)
         others = (f for f, fact in ranked if fact not in versions and fact.origin == best.origin)
         stands_out = best_fit - next(others, 0.0) >= _STANDS_OUT
         return Target([best], is_sure=best_fit >= _SURE or stands_out)
@@ -135,7 +135,8 @@ def _records_of(telling: Telling, collection: str) -> dict[str, Record]:
 
 def _may_erase(fact: Fact, telling: Telling) -> bool:
     """In a group, nobody erases what another said of themselves."""
-    return not (fact.speaker_name and fact.speaker != telling.speaker and fact.is_personal)
+    in_group = isinstance(fact, Told) and fact.speaker_name
+    return not (in_group and fact.speaker != telling.speaker and fact.is_personal)
 
 
 def _turns_repeating(index: FactIndex, doomed: dict[str, Fact]) -> set[str]:
@@ -157,7 +158,7 @@ def _turns_repeating(index: FactIndex, doomed: dict[str, Fact]) -> set[str]:
 def _versions(index: FactIndex, fact: Fact) -> list[Fact]:
     """Its history, and what was said of the same thing in passing."""
     versions = history.lineage(index, fact)
-    beside = [f for v in versions for f in index.get_many(v.rivals) + index.challengers(v)]
+    beside = [f for v in versions for f in index.rivals(v) + index.challengers(v)]
     return versions + [other for other in beside if other.origin == "remark"]
 
 

@@ -16,7 +16,7 @@ from mindgate.language.syntax import (
     is_supposition,
 )
 from mindgate.memory import history
-from mindgate.memory.fact import Fact, Kind, Origin
+from mindgate.memory.fact import Fact, Kind, Origin, Told, only_told
 from mindgate.memory.index import FactIndex
 from mindgate.memory.search import Hit
 from mindgate.memory.toolkit import Acts, Toolkit, kind_of
@@ -64,7 +64,7 @@ class Writer:
         self._kit = kit
         self._reviser = Reviser(kit)
 
-    def tell(self, telling: Telling, message: str) -> list[Fact]:
+    def tell(self, telling: Telling, message: str) -> list[Told]:
         """Store what a message states. It is meant to be kept, so at least its best part is."""
         parts = [s for s in statements(message) if not (is_question(s) or is_supposition(s))]
         if len(parts) > _MOST_STATEMENTS:
@@ -79,13 +79,13 @@ class Writer:
             drafts.append(_Draft(part, acts, "told" if is_fact else "remark", message))
         return [fact for fact in self._store(telling, drafts) if fact.origin == "told"]
 
-    def overhear(self, telling: Telling, message: str, *, at_least: float = 0.0) -> list[Fact]:
+    def overhear(self, telling: Telling, message: str, *, at_least: float = 0.0) -> list[Told]:
         """Keep the words of whatever a message states in passing, for questions to find.
 
         Grammar alone decides what is kept, so that a misread turn loses nothing. How likely each
         part is to be a fact is stored with it, and must be `at_least` this.
         """
-        told = self._kit.retrieval.index(telling.space).told_in(telling.turn_id)
+        told = only_told(self._kit.retrieval.index(telling.space).told_in(telling.turn_id))
         known = {term for fact in told for term in terms(f"{fact.said} {fact.text}")}
         parts = [p for p in asides(message)[:_MOST_STATEMENTS] if not known.issuperset(terms(p))]
         drafts = [
@@ -104,13 +104,13 @@ class Writer:
         *,
         kind: Kind | None = None,
         said_at: datetime | None = None,
-    ) -> Fact:
+    ) -> Told:
         now = said_at or self._kit.clock()
         text = as_sentence(text)
         dated = as_sentence(fix_dates(text, now.date()))
         kind = kind or ("procedural" if has_steps(text) or is_next_step(text) else kind_of(acts))
         days = self._kit.settings.expire_after_days.get(kind)
-        return Fact(
+        return Told(
             text=dated,
             fresh_text=text if dated != text else "",
             kind=kind,
@@ -124,14 +124,14 @@ class Writer:
             turns=[telling.turn_id, *telling.first_said_in] if telling.turn_id else [],
         )
 
-    def settle(self, index: FactIndex, fact: Fact, statement: Statement) -> Fact:
+    def settle(self, index: FactIndex, fact: Told, statement: Statement) -> Told:
         """The fact as it should be stored, given the others: it may refresh or replace one."""
         standing = self._reviser.judge(statement, self._comparable(index, fact))
         if standing.repeats:
             return _refreshed(standing.repeats, fact)
         return _linked(fact, standing)
 
-    def add_observed(self, index: FactIndex, fact: Fact) -> None:
+    def add_observed(self, index: FactIndex, fact: Told) -> None:
         """Store LangMem's fact, unless it is known, or has been corrected since it was said."""
         olds = self._comparable(index, fact)
         remarks = [r for turn in fact.turns for r in index.told_in(turn) if r.origin == "remark"]
@@ -149,8 +149,8 @@ class Writer:
         fact.drew_on = [remark.id for remark in shared]
         index.put([fact])
 
-    def _store(self, telling: Telling, drafts: list[_Draft]) -> list[Fact]:
-        stored: dict[str, Fact] = {}
+    def _store(self, telling: Telling, drafts: list[_Draft]) -> list[Told]:
+        stored: dict[str, Told] = {}
         with telling.space.lock():
             index = self._kit.retrieval.index(telling.space)
             before = in_play(index, telling.earlier)
@@ -163,7 +163,7 @@ class Writer:
                 index.put(list(stored.values()))
         return list(stored.values())
 
-    def _amendment(self, index: FactIndex, telling: Telling, draft: _Draft) -> Fact | None:
+    def _amendment(self, index: FactIndex, telling: Telling, draft: _Draft) -> Told | None:
         """A correction that gives the new value alone, written into the fact that it mends."""
         if is_next_step(draft.said):
             return None
@@ -174,7 +174,7 @@ class Writer:
         value = changes.corrected_value(change.text, bare=is_meant)
         if not value:
             return None
-        own = [fact for fact in draft.before if fact.speaker == telling.speaker]
+        own = [fact for fact in only_told(draft.before) if fact.speaker == telling.speaker]
         if change.old:
             probe = self.new_fact(telling, draft.said, draft.acts, draft.origin)
             own = [*self._comparable(index, probe)[::-1], *own]
@@ -189,7 +189,7 @@ class Writer:
         fact.kind, fact.said, fact.supersedes = old.kind, draft.said, [old.id]
         return fact
 
-    def _fact(self, index: FactIndex, telling: Telling, draft: _Draft) -> Fact | None:
+    def _fact(self, index: FactIndex, telling: Telling, draft: _Draft) -> Told | None:
         change = changes.plainly(changes.without_meant(draft.said))
         text, source = resolve(change.text, [fact.text for fact in draft.before])
         fact = self.new_fact(telling, text, draft.acts, draft.origin)
@@ -214,13 +214,14 @@ class Writer:
             fact.said = draft.said
         return settled
 
-    def _comparable(self, index: FactIndex, fact: Fact) -> list[Fact]:
+    def _comparable(self, index: FactIndex, fact: Told) -> list[Told]:
         """The current facts that a new one might repeat or replace."""
         now = self._kit.clock()
 
         def admit(hit: Hit) -> bool:
             old = hit.fact
-            someone_elses = old.speaker != fact.speaker and old.speaker_name and old.is_personal
+            in_group = isinstance(old, Told) and old.speaker_name
+            someone_elses = in_group and old.speaker != fact.speaker and old.is_personal
             is_same_turn = bool(fact.turns) and fact.turns == old.turns
             return not (someone_elses or is_same_turn or old.has_expired(now))
 
@@ -229,7 +230,7 @@ class Writer:
         )
         # An older version may be worded more like the new statement than the current one is.
         current = [history.latest(index, hit.fact) for hit in hits if hit.score >= _RELATED]
-        return list({old.id: old for old in current}.values())
+        return only_told({old.id: old for old in current}.values())
 
 
 def in_play(index: FactIndex, turns: Sequence[TurnRecord]) -> list[Fact]:
@@ -251,7 +252,7 @@ def _is_substantial(text: str, certainty: float) -> bool:
     )
 
 
-def _refreshed(old: Fact, again: Fact) -> Fact:
+def _refreshed(old: Told, again: Told) -> Told:
     update = {
         "confirmed_at": again.said_at,
         "expires_at": again.expires_at,
@@ -262,7 +263,7 @@ def _refreshed(old: Fact, again: Fact) -> Fact:
     return old.model_copy(update=update)
 
 
-def _linked(fact: Fact, standing: Standing) -> Fact:
+def _linked(fact: Told, standing: Standing) -> Told:
     # Words said in passing may be a joke: they never retire a fact that was meant.
     for old in standing.replaces:
         retires = fact.origin in ("told", "added") or old.origin == fact.origin == "remark"
