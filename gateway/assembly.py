@@ -14,6 +14,7 @@ from mindgate.errors import TooLargeError
 from mindgate.gateway.operations.upkeep import upkeep
 from mindgate.inference.chat import ChatModel
 from mindgate.inference.models import Models
+from mindgate.language.pipeline import load_parser
 from mindgate.memory import Memory
 from mindgate.nodes import strategies
 from mindgate.nodes.classify.classifiers.lessons import SharedLessons
@@ -58,6 +59,7 @@ def open_resources(
         storage = stack.enter_context(open_storage(settings))
         if settings.database_url.get_secret_value():
             classifiers.learn_from(SharedLessons(storage))
+        load_parser(settings.model_dir, settings.parser_model)
         memory = Memory(storage, models, settings, classifiers.read_acts, clock)
         services = Services(storage, models, settings, catalog)
         for agent_id, character in characters.items():

@@ -5,6 +5,11 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+def word_table(pairs: str) -> dict[str, str]:
+    """From "u:you im:I_am", each word and what takes its place."""
+    return dict(pair.replace("_", " ").split(":") for pair in pairs.split())
+
+
 ARTICLES = word_set("a an the")
 POSSESSIVES = word_set("my our your ur his her its their")
 DETERMINERS = ARTICLES | POSSESSIVES | word_set("this that these those every each some any no both")
@@ -43,6 +48,13 @@ INTERJECTIONS = word_set(
     "ok okay oh ah ugh um uh hmm hm hey hi hello yo well so right alright anyway anyways btw fyi "
     "also actually wait sorry oops whoops yeah yes yep nope nah lol lmao haha please pls plz "
     "thanks listen look honestly basically aye"
+)
+# Verbs that take a clause with no "that": "I think you lied" is one sentence.
+REPORTING = word_set(
+    "think believe guess reckon suppose know hear say tell swear promise hope wish bet mean feel "
+    "see notice find realise realize remember forget recall imagine pretend doubt suspect claim "
+    "admit insist assume expect figure understand learn read mention note decide agree seem look "
+    "wonder ask show explain remind prove fear warn sure afraid glad sorry certain case time"
 )
 SUPPOSING = word_set("imagine suppose supposing pretend hypothetically")
 HEDGES = word_set("maybe perhaps would wouldn't could might someday")

@@ -25,7 +25,7 @@ from mindgate.settings.services import ServicesSettings
 log = logging.getLogger(__name__)
 
 DEFAULT_FILE = Path("mindgate.toml")
-_PATH_KEYS = ("data_dir", "model_dir", "catalog", "characters")
+_PATH_KEYS = ("data_dir", "model_dir", "parser_model", "catalog", "characters")
 
 
 class Settings(Section):
@@ -49,6 +49,9 @@ class Settings(Section):
     model_dir: Path = Field(
         default_factory=lambda: platformdirs.user_cache_path("mindgate", appauthor=False),
         description="Where models and fitted catalogs are cached. Unset, the user's cache folder.",
+    )
+    parser_model: Path | None = Field(
+        None, description="A folder with spaCy's English model. Unset, it is downloaded."
     )
     catalog: Path | None = Field(None, description="A catalog file. Unset, the built-in one.")
     characters: Path | None = Field(None, description="A folder of character files.")
