@@ -26,6 +26,7 @@ QWEN2_SPLIT = (
     r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*"
     r"|\s*[\r\n]+|\s+(?!\S)|\s+"
 )
+SPLITS = {"qwen2": QWEN2_SPLIT, "smollm3": QWEN2_SPLIT.replace(r"|\p{N}|", r"|\p{N}{1,3}|")}
 
 
 @contextmanager
@@ -165,7 +166,7 @@ def _byte_tokenizer(architecture):
     split = (
         pre_tokenizers.Digits(individual_digits=True)
         if is_llama
-        else pre_tokenizers.Split(Regex(QWEN2_SPLIT), "isolated")
+        else pre_tokenizers.Split(Regex(SPLITS[architecture]), "isolated")
     )
     to_bytes = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=is_llama)
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence([split, to_bytes])

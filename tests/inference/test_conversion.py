@@ -40,7 +40,7 @@ def reference_logits(folder, tokens):
     return linear(norm(x, "norm"), "lm_head")
 
 
-@pytest.mark.parametrize("architecture", ["llama", "qwen2"])
+@pytest.mark.parametrize("architecture", ["llama", "qwen2", "smollm3"])
 def test_a_converted_model_computes_what_its_checkpoint_does(
     architecture, make_checkpoint, open_models, tmp_path
 ):
@@ -84,7 +84,12 @@ def test_what_a_killed_conversion_left_is_cleared(make_checkpoint, open_models, 
 
 
 @pytest.mark.parametrize(
-    "config", [{"model_type": "bert"}, {"rope_scaling": {"rope_type": "llama3"}}]
+    "config",
+    [
+        {"model_type": "bert"},
+        {"rope_scaling": {"rope_type": "llama3"}},
+        {"architecture": "smollm3", "no_rope_layers": [0]},
+    ],
 )
 def test_an_unsupported_model_is_refused(config, make_checkpoint, open_models, tmp_path):
     with pytest.raises(ModelError, match="Use a GGUF file"):

@@ -45,6 +45,24 @@ def test_an_interrupted_download_is_never_used_and_finishes_later(hub, checkpoin
     assert not leftover.exists()
 
 
+@pytest.mark.parametrize("fault", [{"model_type": "gemma3"}, {"template": None}])
+def test_an_unconvertible_model_is_refused_before_its_weights_come(
+    fault, hub, start, make_checkpoint, tmp_path
+):
+    hub.repos["a/b"] = {file.name: file.read_bytes() for file in make_checkpoint(**fault).iterdir()}
+    with pytest.raises(ModelError, match=r"Can't convert a/b: .* Use a GGUF file"):
+        start().pull("a/b")
+    assert not [path for path in hub.requests if path.endswith(".safetensors")]
+    assert not download_folder("a/b", tmp_path / "models").exists()
+
+
+def test_weights_that_turn_out_unusable_do_not_stay(hub, start, checkpoint_files, tmp_path):
+    hub.repos["a/b"] = {**checkpoint_files, "model.safetensors": b"not weights"}
+    with pytest.raises(ModelError, match="Can't convert a/b"):
+        start().pull("a/b")
+    assert not download_folder("a/b", tmp_path / "models").exists()
+
+
 def test_the_default_is_qwen_when_the_hub_serves_it(hub, start):
     hub.repos[QWEN] = QWEN_FILES
     weights = start().pull()

@@ -32,6 +32,11 @@ def test_it_answers_and_ends_by_itself(model):
     assert model.complete(QUESTION, Generation()).startswith("The capital of France is Paris.")
 
 
+def test_a_reply_goes_on_from_its_opening(model):
+    pieces = list(model.stream(QUESTION, Generation(1, opening="Aye, the capital of Italy is ")))
+    assert pieces == ["Aye, the capital of Italy is", " Rome"]
+
+
 def test_max_tokens_caps_the_reply(model):
     assert list(model.stream(QUESTION, Generation(max_tokens=2))) == ["The", " capital"]
 

@@ -19,8 +19,8 @@ QUESTION = [HumanMessage("What is the capital of France?")]
 DONE = b"data: [DONE]\n\n"
 
 
-def delta(text):
-    event = {"choices": [{"index": 0, "delta": {"content": text}, "finish_reason": None}]}
+def delta(text, field="content"):
+    event = {"choices": [{"index": 0, "delta": {field: text}, "finish_reason": None}]}
     return f"data: {json.dumps(event, ensure_ascii=False)}\r\n\r\n".encode()
 
 
@@ -87,6 +87,46 @@ def test_the_request_and_the_stream_follow_the_protocol(connect, monkeypatch):
         "chat_template_kwargs": {"enable_thinking": False},
     }
     assert server.requests == [("/v1/chat/completions", "Bearer sesame", body)]
+
+
+def test_a_server_is_sent_only_the_sampling_that_it_was_given(connect):
+    server = Server(delta("Paris.") + DONE)
+    asked = Generation(repetition_penalty=1.3, opening="Well,")
+    assert connect(server).chat().complete(QUESTION, asked) == "Paris."
+    tuned = connect(server, top_k=5, top_p=0.5, repetition_penalty=1.1).chat()
+    tuned.complete(QUESTION, asked)
+    tuned.complete(QUESTION, Generation(schema={"type": "string"}))
+
+    keys = ("top_k", "top_p", "repeat_penalty", "repetition_penalty")
+    sent = [[body[key] for key in keys if key in body] for *_, body in server.requests]
+    assert sent == [[], [5, 0.5, 1.3, 1.3], []]
+
+
+@pytest.mark.parametrize(
+    "thought",
+    [delta("Hmm.", "reasoning"), delta("<th") + delta("ink>Hmm.</think") + delta(">\n\n")],
+)
+def test_a_servers_reasoning_is_never_spoken(thought, connect):
+    server = Server(thought + delta("Paris.") + DONE)
+    model = connect(server, reasoning_effort="low").chat()
+    assert model.complete(QUESTION, Generation()) == "Paris."
+    assert server.requests[0][2]["reasoning_effort"] == "low"
+
+
+def test_a_reply_that_is_all_reasoning_names_the_cure(connect):
+    with pytest.raises(ModelError, match="reasoning_effort"):
+        connect(Server(delta("Hmm.", "reasoning") + DONE)).chat().complete(QUESTION, Generation())
+
+
+def test_a_server_that_refuses_to_be_told_not_to_think_is_not_told_again(connect):
+    def refuse_unknown_fields():
+        is_told = "reasoning_effort" in server.requests[-1][2]
+        server.status, server.body = (400, error("No")) if is_told else (200, delta("Hi") + DONE)
+
+    server = Server(on_request=refuse_unknown_fields)
+    model = connect(server).chat()
+    assert [model.complete(QUESTION, Generation()) for _ in range(2)] == ["Hi", "Hi"]
+    assert len(server.requests) == 3
 
 
 @pytest.mark.parametrize(
