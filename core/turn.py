@@ -128,6 +128,11 @@ class TurnRequest(Ids):
     voice: bool = Field(False, description="Also speak each sentence, as a WAV asset.")
     stream: bool = Field(False, description="Reply as server-sent events.")
 
+    @property
+    def is_written(self) -> bool:
+        """Whether it is a line of the game's own script, which gets no reply of ours."""
+        return self.kind in ("character_line", "player_line")
+
     @field_validator("prompt")
     @classmethod
     def _not_blank(cls, prompt: str) -> str:

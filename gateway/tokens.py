@@ -24,6 +24,9 @@ class Grant(BaseModel):
     world_id: Id = Field("", description="The one world that they may use. Unset, any.")
     groups: IdList = Field([], description="The groups that they belong to.")
     unlocked: IdList = Field([], description="The tags of secret lore that they may unlock.")
+    plays_alone: bool = Field(
+        False, description="They may send what is the game's: `game_time`, a `character_line`."
+    )
 
 
 class TokenRequest(Grant, Incoming):

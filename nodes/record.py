@@ -28,7 +28,10 @@ def keep_turn(turn: Turn, reply: TurnReply, pending: dict[str, Any], channel: Ch
 
 def left_open(turn: Turn, before: Pending | None, channel: Channel) -> dict[str, Any]:
     """The question that is open after this turn. One put to someone else stays open."""
-    after = None if turn.pending else before
+    is_overtaken = turn.request.kind == "character_line" or (
+        turn.request.kind == "player_line" and before and before.speaker == turn.request.user_id
+    )
+    after = None if turn.pending or is_overtaken else before
     if retries.will_be_repeated(turn, channel):
         after = before
     elif asked := turn.brief.pending:
@@ -45,6 +48,7 @@ def window_start(turn: Turn) -> str:
 def _entry(turn: Turn, heard: str) -> TurnRecord:
     request, decision, brief = turn.request, turn.decision, turn.brief
     hidden = brief.logged_prompt is not None
+    prompt = "" if request.kind == "character_line" else request.prompt
     return TurnRecord(
         id=turn.id,
         session_id=request.session_id,
@@ -52,7 +56,7 @@ def _entry(turn: Turn, heard: str) -> TurnRecord:
         speaker=request.user_id,
         speaker_name=request.user_name,
         kind=request.kind,
-        prompt=request.prompt if brief.logged_prompt is None else brief.logged_prompt,
+        prompt=prompt if brief.logged_prompt is None else brief.logged_prompt,
         text="" if hidden else decision.text,
         response=heard,
         action=decision.action,
@@ -70,7 +74,8 @@ def sources(turn: Turn, response: str) -> list[str]:
     """The facts and earlier turns that a response draws on."""
     action, brief = turn.decision.action, turn.brief
     used = [] if action == "memory_write" else [memory.id for memory in brief.memories]
-    echoed = _echoed(turn, response) if action in ("converse", "route") else []
+    may_echo = action in ("converse", "route") and not turn.request.is_written
+    echoed = _echoed(turn, response) if may_echo else []
     return list(dict.fromkeys([*used, *brief.source_turns, *turn.decision.continues, *echoed]))
 
 

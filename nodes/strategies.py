@@ -58,8 +58,8 @@ def read(turn: Turn) -> reading.Reading:
 
 
 def decide(turn: Turn) -> Decision:
-    if turn.request.kind == "cue":
-        return classify.cue()
+    if turn.request.kind != "say":
+        return classify.from_the_game()
     decision = find("classify", turn.settings)(turn)
     if not isinstance(decision, Decision):
         raise ConfigError("nodes.classify.strategy returned no Decision. Return mindgate.Decision.")
@@ -70,6 +70,8 @@ def decide(turn: Turn) -> Decision:
 
 
 def respond(branch: Action, turn: Turn) -> Brief:
+    if turn.request.is_written:
+        return Brief(turn.request.prompt if turn.request.kind == "character_line" else "")
     # Stored first, so that the fact is kept even when the work then fails.
     told = memory_write.store_told(turn) if turn.decision.told else []
     if branch == "route" and (action := actions.action_named(turn.character, turn.decision.route)):

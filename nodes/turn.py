@@ -54,7 +54,8 @@ class Turn:
     @property
     def own_history(self) -> list[TurnRecord]:
         """What this speaker said, without the game's cues and the rest of a group."""
-        return [t for t in self.history if t.kind == "say" and t.speaker == self.request.user_id]
+        spoken = (t for t in self.history if t.kind in ("say", "player_line"))
+        return [t for t in spoken if t.speaker == self.request.user_id]
 
     @property
     def catalog(self) -> Catalog:

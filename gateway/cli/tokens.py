@@ -24,6 +24,9 @@ def token(
     unlocked: Annotated[
         list[str] | None, typer.Option(help="A tag of lore that they may unlock. Repeat it.")
     ] = None,
+    plays_alone: Annotated[
+        bool, typer.Option("--plays-alone", help="They may set game_time and send written lines.")
+    ] = False,
     expires_in_s: Annotated[int, typer.Option(help="Unset, an hour.", show_default=False)] = 0,
     config: Config = None,
 ) -> None:
@@ -37,6 +40,7 @@ def token(
             world_id=world_id,
             groups=group_id or [],
             unlocked=unlocked or [],
+            plays_alone=plays_alone,
             expires_in_s=expires_in_s,
         )
     except ValidationError as error:

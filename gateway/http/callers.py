@@ -77,4 +77,13 @@ class Player(Caller):
             raise ForbiddenError(
                 "A player can't direct a group's character. Send the cue with the admin key."
             )
+        if turn.game_time or turn.kind == "character_line":
+            self._check_plays_alone(turn)
         return turn.model_copy(update={"user_name": self.own_name(turn, turn.user_name)})
+
+    def _check_plays_alone(self, turn: TurnRequest) -> None:
+        if turn.group_id or not self._grant.plays_alone:
+            raise ForbiddenError(
+                "`game_time` and a `character_line` are the game's to send. Use the admin key or, "
+                "outside a group, a token with `plays_alone`."
+            )

@@ -10,7 +10,8 @@ from mindgate.gateway.http.traffic import Traffic
 from mindgate.settings.limits import LimitsSettings
 
 MAX_DEPTH = 32
-MAX_VALUES = 10_000  # parsed, a body of tiny values takes many times its size
+# Enough for a turn with 500 full things. Parsed, a body of tiny values takes many times its size.
+MAX_VALUES = 40_000
 
 _TURN = "/v1/turn"
 _OTHER_BODIES_MB = 1

@@ -98,7 +98,7 @@ class Observer:
         self.worker = Worker(self.queue, self._extract)
 
     def observe(self, space: Space, record: TurnRecord) -> None:
-        if record.kind != "say" or not record.prompt:
+        if record.kind not in ("say", "player_line") or not record.prompt:
             return
         if self._kit.settings.extraction == "every_turn":
             self._extract_unchecked(space, record)

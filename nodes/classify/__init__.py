@@ -49,12 +49,12 @@ def classify(name: str, turn: Turn) -> Decision:
     return reconsider(turn, decision) if settings.follow_context and scoring.acts else decision
 
 
-def cue() -> Decision:
+def from_the_game() -> Decision:
     return Decision(
         action="converse",
         route=CONVERSATION_ROUTE,
         best_route=CONVERSATION_ROUTE,
-        reason="A cue from the game is spoken to, and never classified.",
+        reason="A cue or a written line comes from the game, and is never classified.",
         decided_by="game",
     )
 

@@ -51,7 +51,7 @@ def test_a_refusal_comes_before_the_body_is_buffered(admin_of):
     assert upload(admin, "/v1/turn", mebibytes) == (413, 3)
     assert upload(admin, "/v1/state", mebibytes, "PUT") == (413, 4)
     assert upload(admin, "/v1/turn", [b"[" * 20] * 1000) == (413, 2)
-    assert upload(admin, "/v1/turn", [b"[", *[b"0," * 6000] * 1000]) == (413, 3)
+    assert upload(admin, "/v1/turn", [b"[", *[b"0," * 24_000] * 250]) == (413, 3)
     assert upload(admin, "/v1/turn", ['{"a": 1}'.encode("utf-16")] * 2) == (400, 1)
     assert upload(admin, "/v1/turn", [b"]", b"[" * 1000]) == (400, 1)
 

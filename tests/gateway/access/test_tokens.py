@@ -180,3 +180,12 @@ def test_a_web_build_can_send_its_token_and_read_every_refusal(admin_of, monkeyp
         assert reply.headers["Access-Control-Expose-Headers"] == "*"
         assert reply.json()["status"] == "error"
     assert admin.get("/v1/agents", headers={"Origin": "https://other.example"}).status_code == 403
+
+
+@pytest.mark.parametrize("games_own", [{"game_time": 60}, {"kind": "character_line"}])
+def test_only_a_lone_player_may_send_what_is_the_games(admin, games_own):
+    ada = admin.bearing(minted(admin.secret))
+    alone = admin.bearing(minted(admin.secret, plays_alone=True, groups=["guild"]))
+    assert ada.turn("Hello!", **games_own).status_code == 403
+    assert alone.turn("Hello!", **games_own).status_code == 200
+    assert alone.turn("Hello!", group_id="guild", **games_own).status_code == 403
