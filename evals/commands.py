@@ -1,22 +1,21 @@
 """`mindgate eval`. Each run gets an empty data folder, so it never touches a user's memories."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from mindgate.evals import memory_commands
+from mindgate.evals.harness import Misses, print_json, scratch_mind, with_progress
 from mindgate.evals.paper import commands as paper_commands
 from mindgate.evals.peers import commands as peers_commands
-from mindgate.evals.running import Misses, scratch_mind, with_progress
-from mindgate.evals.sampling import stratified
 from mindgate.evals.stress import commands as stress_commands
 from mindgate.gateway.cli.options import AgentId, CatalogFile, Config, Profile
 
 app = typer.Typer(help="Measure decisions and memory against labelled files.", no_args_is_help=True)
-for _module in (memory_commands, paper_commands, peers_commands, stress_commands):
+for _module in (memory_commands, paper_commands, stress_commands):
     app.add_typer(_module.app)
+app.add_typer(peers_commands.app, name="peers")
 
 
 @app.command()
@@ -34,6 +33,7 @@ def routing(
     profile: Profile = None,
 ) -> None:
     """Accuracy, precision, recall and F1, calibration, invalid outputs, time-outs and latency."""
+    from mindgate.evals.metrics import stratified
     from mindgate.evals.routing import check_labels, read_cases, report, run_case
 
     cases = read_cases(file)
@@ -48,4 +48,4 @@ def routing(
     for result in results:
         if misses and result.is_miss:
             typer.echo(f"{result.case.label} | {result.decided} | {result.case.prompt}", err=True)
-    typer.echo(json.dumps(report(results), indent=2))
+    print_json(report(results))

@@ -7,7 +7,7 @@ import typer
 from pydantic import BaseModel
 
 from mindgate.errors import ConfigError
-from mindgate.evals.running import Misses, scratch_mind, with_progress
+from mindgate.evals.harness import Misses, scratch_mind, with_progress
 from mindgate.files import read_jsonl, replacing
 from mindgate.gateway.cli.options import Config, Profile
 

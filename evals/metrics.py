@@ -1,5 +1,7 @@
-"""The arithmetic that the measurements share."""
+"""The arithmetic of measuring: shares, intervals, latencies and samples."""
 
+import random
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from time import perf_counter
 from typing import Any, TypeVar
@@ -9,7 +11,7 @@ import numpy as np
 Result = TypeVar("Result")
 
 _CALIBRATION_BINS = 10
-_RESAMPLES = 2000
+RESAMPLES = 2000
 
 
 def percent(right: float, total: float) -> float | None:
@@ -26,11 +28,17 @@ def interval(right: int, total: int) -> list[float]:
     return [round(100 * float(bound), 1) for bound in bounds]
 
 
+def share(outcomes: Sequence[bool]) -> dict[str, Any]:
+    count, total = sum(outcomes), len(outcomes)
+    shown = {"percent": percent(count, total), "interval": interval(count, total)}
+    return shown | {"count": count, "out_of": total}
+
+
 def mean_interval(values: Sequence[float]) -> list[float]:
     """A seeded bootstrap's 95% interval for the mean. Times are too skewed for Student's."""
     if len(values) < 2:
         return []
-    means = np.random.default_rng(0).choice(values, (_RESAMPLES, len(values))).mean(axis=1)
+    means = np.random.default_rng(0).choice(values, (RESAMPLES, len(values))).mean(axis=1)
     return [round(float(bound), 1) for bound in np.percentile(means, [2.5, 97.5])]
 
 
@@ -57,3 +65,17 @@ def calibration_error(confidences: Sequence[float], right: Sequence[bool]) -> fl
     bins = np.minimum((sure * _CALIBRATION_BINS).astype(int), _CALIBRATION_BINS - 1)
     gaps = np.bincount(bins, weights=sure - np.array(right))
     return round(float(np.abs(gaps).sum() / len(sure)), 3)
+
+
+def stratified(kinds: Sequence[str], size: int, seed: int) -> list[int]:
+    """The positions of a sample that keeps each kind's share. A larger one extends a smaller."""
+    draw = random.Random(seed)
+    by_kind = defaultdict(list)
+    for position, kind in enumerate(kinds):
+        by_kind[kind].append(position)
+    due: dict[int, float] = {}
+    for positions in by_kind.values():
+        draw.shuffle(positions)
+        offset = draw.random()
+        due |= {at: (rank + offset) / len(positions) for rank, at in enumerate(positions)}
+    return sorted(due, key=due.__getitem__)[: size or None]  # 0 means all

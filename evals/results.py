@@ -1,7 +1,8 @@
-"""A measurement is saved with all that is needed to repeat it."""
+"""Saving a measurement with all that is needed to repeat it, and reading a process's peak."""
 
 import json
 import platform
+import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -11,8 +12,7 @@ from typing import Any
 
 import psutil
 
-from mindgate.errors import ConfigError
-from mindgate.files import replacing
+from mindgate.files import write_text
 from mindgate.inference.cpus import available_threads
 
 _PACKAGES = (
@@ -48,11 +48,7 @@ def provenance(models: Iterable[str], seed: int) -> dict[str, Any]:
 
 
 def save(path: Path, result: Mapping[str, Any]) -> None:
-    try:
-        with replacing(path) as partial:
-            partial.write_text(json.dumps(result, indent=2) + "\n", encoding="utf-8")
-    except OSError as error:
-        raise ConfigError(f"Can't write {path}: {error.strerror}. Choose another.") from error
+    write_text(path, json.dumps(result, indent=2) + "\n")
 
 
 def _cpu_name() -> str:
@@ -61,3 +57,13 @@ def _cpu_name() -> str:
             if line.startswith("model name"):
                 return line.partition(":")[2].strip()
     return platform.processor() or platform.machine()
+
+
+def peak_mb(process: psutil.Process) -> int:
+    if sys.platform == "win32":
+        return round(process.memory_info().peak_wset / 1e6)
+    if sys.platform == "linux":
+        status = Path(f"/proc/{process.pid}/status").read_text("utf-8")
+        return round(int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6)
+    # macOS keeps no peak for another process, so this is what it holds now.
+    return round(process.memory_info().rss / 1e6)

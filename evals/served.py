@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, Self
@@ -27,11 +28,7 @@ class Served:
         self._settings = {"database_url": "", "admin_key": key} | settings
         self._settings |= {"data_dir": str(data_dir), "host": "127.0.0.1", "port": port}
         self._config = config
-        self.url = f"http://127.0.0.1:{port}"
-        self.headers = {"Authorization": f"Bearer {self._settings['admin_key']}"}
-        self.client = httpx.Client(
-            base_url=self.url, headers=self.headers, timeout=600, trust_env=False
-        )
+        self.client = connect(f"http://127.0.0.1:{port}", self._settings["admin_key"])
 
     def __enter__(self) -> Self:
         self.start()
@@ -63,6 +60,9 @@ class Served:
                 raise
         self.start_s = time.perf_counter() - started
 
+    def pending_observations(self) -> int:
+        return int(self.client.get("/health").raise_for_status().json()["pending_observations"])
+
     def kill(self) -> None:
         self._process.kill()
         self._process.wait()
@@ -82,6 +82,35 @@ class Served:
         body = {"prompt": prompt, "session_id": session_id, **fields}
         reply: dict[str, Any] = self.client.post("/v1/turn", json=body).raise_for_status().json()
         return reply
+
+
+def connect(url: str, admin_key: str = "") -> httpx.Client:
+    headers = {"Authorization": f"Bearer {admin_key}"} if admin_key else {}
+    # Past httpx's own cap, turns would queue here and not at the gateway.
+    limits = httpx.Limits(max_connections=None, max_keepalive_connections=20)
+    return httpx.Client(base_url=url, headers=headers, limits=limits, timeout=600, trust_env=False)
+
+
+def models_served(gateway: httpx.Client) -> list[str]:
+    try:
+        gateway.get("/v1/agents").raise_for_status()  # /health needs no key
+        return [model["name"] for model in gateway.get("/health").json()["models"]]
+    except httpx.HTTPError as error:
+        cause = str(error).partition("\n")[0]
+        raise ConfigError(
+            f"The gateway can't be used: {cause}. Check --url and MINDGATE_ADMIN_KEY."
+        ) from error
+
+
+def listed(gateway: httpx.Client, what: str, **ids: str) -> Iterator[dict[str, Any]]:
+    """All of an owner's "turns" or "memories", with the corrected ones."""
+    query = ids | {"history": "true", "limit": "1000"}
+    while True:
+        page = gateway.get(f"/v1/{what}", params=query).raise_for_status().json()
+        yield from page[what]
+        if not page["next_cursor"]:
+            return
+        query["cursor"] = page["next_cursor"]
 
 
 def free_port() -> int:

@@ -11,7 +11,8 @@ from tempfile import TemporaryDirectory
 from pydantic import SecretStr
 
 from mindgate.errors import TooLargeError
-from mindgate.gateway.operations.upkeep import upkeep
+from mindgate.gateway.operations.restore import take_offered
+from mindgate.gateway.operations.retention import Retention
 from mindgate.inference.chat import ChatModel
 from mindgate.inference.models import Models
 from mindgate.language.pipeline import load_parser
@@ -21,6 +22,7 @@ from mindgate.nodes.classify.classifiers.lessons import SharedLessons
 from mindgate.nodes.classify.classifiers.registry import Classifiers
 from mindgate.nodes.resources import Clock, Resources
 from mindgate.nodes.speak.prompt import opening
+from mindgate.repeating import Chore, repeating
 from mindgate.service_catalog.characters import load_characters
 from mindgate.service_catalog.loading import load_catalog
 from mindgate.service_catalog.services import Services
@@ -28,6 +30,8 @@ from mindgate.settings import Settings
 from mindgate.storage import Storage
 
 _PERSONAS_PREPARED = 4
+_SWEEP_EVERY_S = 3600.0
+_LOOK_EVERY_S = 1.0
 
 
 def local_time() -> datetime:
@@ -70,7 +74,7 @@ def open_resources(
         resources = Resources(
             settings, models, storage, catalog, characters, classifiers, memory, services, clock
         )
-        stack.enter_context(upkeep(resources))
+        stack.enter_context(_upkeep(resources))
         yield resources
 
 
@@ -109,3 +113,20 @@ def prepared(settings: Settings) -> Iterator[Resources]:
 def prepare(settings: Settings) -> None:
     with prepared(settings):
         pass
+
+
+@contextmanager
+def _upkeep(resources: Resources) -> Iterator[None]:
+    """The chores that a running gateway repeats, each on its own thread."""
+    chores: dict[str, tuple[Chore, float]] = {
+        "retention": (Retention(resources).sweep, _SWEEP_EVERY_S),
+        "vectors": (resources.memory.reencode, _LOOK_EVERY_S),
+    }
+    if resources.settings.database_url.get_secret_value():
+        chores["examples"] = (lambda _: resources.classifiers.catch_up(), _LOOK_EVERY_S)
+    else:
+        chores["restore"] = (lambda _: take_offered(resources), _LOOK_EVERY_S)
+    with ExitStack() as stack:
+        for name, (chore, every_s) in chores.items():
+            stack.enter_context(repeating(name, chore, every_s))
+        yield

@@ -2,15 +2,16 @@
 
 from collections.abc import Generator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any, Self
+from typing import Any
 
 from pydantic import BaseModel
 
 from mindgate.gateway.assembly import local_time, open_resources, warm_up
 from mindgate.gateway.events import Events
+from mindgate.gateway.jobs import Jobs
 from mindgate.gateway.memories import Memories
 from mindgate.gateway.turns import Turns
 from mindgate.inference.chat import ChatModel
@@ -21,7 +22,7 @@ from mindgate.settings import Settings, load_settings
 from mindgate.turn import TurnReply, TurnRequest, checked
 
 
-class Mind:
+class Mind(AbstractContextManager["Mind"]):
     """Takes a config file, any setting as an argument, and ready chat models by name.
 
     Safe to call from several threads. Close it, or use it in a `with` block.
@@ -42,11 +43,8 @@ class Mind:
         self.memories = Memories(self.resources.memory.facts, self.resources.space_of)
         self.events = Events(self.resources)
         self.saves = Saves(self.resources.storage, chosen.limits.save_mb * 2**20)
-        self.jobs = self.resources.services
+        self.jobs = Jobs(self.resources.services)
         self.event, self.command_result = self.events.add, self.events.command_result
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -1,31 +1,42 @@
-"""`mind.turns`: runs turns through the graph, one at a time for each session, and lists them."""
+"""`mind.turns`: runs turns, one at a time for each session, and lists and interrupts them."""
 
 import logging
-from contextlib import suppress
+import re
+from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from threading import Event, Lock
 from typing import Any, cast
 
 from langchain_core.runnables import RunnableConfig
 
-from mindgate.errors import ConflictError, StorageError
-from mindgate.gateway.interruptions import Interruptions
+from mindgate.errors import ConflictError, NotFoundError, StorageError
 from mindgate.graph.build import build_graph
 from mindgate.graph.state import State
 from mindgate.memory import TurnLog, TurnRecord
 from mindgate.nodes import retries
-from mindgate.nodes.channel import Channel
+from mindgate.nodes.channel import Channel, first_sentences
 from mindgate.nodes.resources import Resources
 from mindgate.scope import Scope
-from mindgate.storage import Space, new_id
+from mindgate.storage import Space, clock, new_id
+from mindgate.storage.kinds import REQUESTS
 from mindgate.turn import Ids, TurnReply, TurnRequest, checked
 
 logger = logging.getLogger(__name__)
+_FINISHED_TURNS_KNOWN = 10_000
+_LONGEST_TURN_S = 900
+_TURN_ID = re.compile(r"(?P<microsecond>[0-9a-f]{14})[0-9a-f]{10}")
 
 
-class Turns(Interruptions):
+class Turns:
     def __init__(self, resources: Resources) -> None:
-        super().__init__(resources)
         self._resources = resources
-        storage = resources.storage
+        self._clock = resources.clock
+        self._has_replicas = bool(resources.settings.database_url.get_secret_value())
+        self._running: dict[str, tuple[Channel, Event]] = {}
+        self._scopes: OrderedDict[str, Scope] = OrderedDict()
+        self._lock = Lock()
+        storage = self._storage = resources.storage
         self.graph = build_graph(resources).compile(storage.checkpointer, store=storage.store)
         # For route_only: it is handed the session's state, and saves nothing.
         self._unsaved_graph = build_graph(resources, State).compile()
@@ -48,12 +59,38 @@ class Turns(Interruptions):
         log = TurnLog(self._resources.space_of(checked(Ids, ids)))
         return log.page(ids.get("session_id") or None, limit, cursor)
 
+    def scope_of(self, turn_id: str) -> Scope | None:
+        """Whose turn this is, if this process ran it lately."""
+        with self._lock:
+            return self._scopes.get(turn_id)
+
+    def interrupt(self, turn_id: str, sentences_heard: int, scope: Scope | None = None) -> None:
+        """Stop a reply, on any replica, and keep in the log only what the player heard."""
+        with self._lock:
+            running, scope = self._running.get(turn_id), self._scopes.get(turn_id, scope)
+        if running:
+            channel, finished = running
+            channel.stop_as_asked(sentences_heard)
+            finished.wait()
+        space = self._storage.space(scope) if scope else None
+        if space and _keep_heard(space, turn_id, sentences_heard):
+            return
+        if not (space and self._has_replicas and _is_recent(turn_id)):
+            raise NotFoundError(
+                f"There is no turn {turn_id!r}. Send the ids that it was sent with."
+            )
+        # A note for the replica that is running the turn.
+        space.put(
+            REQUESTS, retries.day_key(self._clock(), turn_id), {"sentences_heard": sentences_heard}
+        )
+        _keep_heard(space, turn_id, sentences_heard)  # in case it ended before it saw the note
+
     def _respond(self, request: TurnRequest, config: RunnableConfig, channel: Channel) -> TurnReply:
         space = self._storage.space(Scope.of(request))  # a load may have come before the lock
         earlier = channel.earlier = retries.earlier_attempt(space, request, self._clock())
         # Made under the session's lock, so that the log's order is that of the turns.
         channel.turn_id = earlier.turn_id if earlier else new_id()
-        with self.open_to(channel, space):
+        with self._interruptible(channel, space):
             if not (earlier and (finished := earlier.finished)):
                 return self._invoke(request, config, space, channel)
             if state := retries.complete(
@@ -79,6 +116,46 @@ class Turns(Interruptions):
                 self._storage.prune_thread(config["configurable"]["thread_id"])
         return cast(TurnReply, channel.logged_reply)
 
+    @contextmanager
+    def _interruptible(self, channel: Channel, space: Space) -> Iterator[None]:
+        """Let `interrupt` reach a turn while it runs. Hold this inside the session's lock."""
+        turn_id, finished = channel.turn_id, Event()
+        if self._has_replicas:
+            channel.asked_elsewhere = lambda: self._asked_elsewhere(space, turn_id)
+        with self._lock:
+            self._running[turn_id], self._scopes[turn_id] = (channel, finished), space.scope
+            if len(self._scopes) > _FINISHED_TURNS_KNOWN:
+                self._scopes.popitem(last=False)
+        try:
+            yield
+            with suppress(StorageError, ConflictError):  # the turn is stored, so it must succeed
+                if (heard := channel.asked_elsewhere()) is not None:
+                    _keep_heard(space, turn_id, heard)
+        finally:
+            with self._lock:
+                self._running.pop(turn_id, None)
+            finished.set()
+
+    def _asked_elsewhere(self, space: Space, turn_id: str) -> int | None:
+        notes = retries.notes_named(space, turn_id, self._clock())
+        return next((int(note["sentences_heard"]) for note in notes), None)
+
     def _checkpoint(self, config: RunnableConfig) -> dict[str, Any]:
         saved = self._storage.checkpointer.get(config)
         return saved["channel_values"] if saved else {}
+
+
+def _keep_heard(space: Space, turn_id: str, sentences_heard: int) -> bool:
+    """False when the log has no such turn."""
+    log = TurnLog(space)
+    if (record := log.get(turn_id)) is None:
+        return False
+    if (heard := first_sentences(record.response, sentences_heard)) != record.response:
+        log.rewrite(record.model_copy(update={"response": heard}))
+    return True
+
+
+def _is_recent(turn_id: str) -> bool:
+    parts = _TURN_ID.fullmatch(turn_id)
+    began = int(parts["microsecond"], 16) / 1e6 if parts else 0
+    return abs(clock.now() - began) < _LONGEST_TURN_S

@@ -22,7 +22,7 @@ _COLLECT_S = 30.0
 
 
 class _ShutdownError(Exception):
-    """Leaves the job in its queue for the next start."""
+    """Raised on a stop, so that the job stays in its queue for the next start."""
 
 
 class Lane:
@@ -62,9 +62,6 @@ class Lane:
         finally:
             del self._worth_answering[job.id]
         return load_job(space, job.id) or job
-
-    def holds(self, space: Space, job: Job) -> bool:
-        return self.queue.has(space, job.id)
 
     def _handle(self, claim: Claim) -> None:
         space = claim.space

@@ -89,7 +89,7 @@ def decode(text: str) -> bytes | None:
 
 
 def _with_true_lengths(wav: bytes) -> bytes:
-    """A server that streams a WAV writes its header before it knows the lengths."""
+    """Mend the header of a streamed WAV, which was written before its lengths were known."""
     start = 12
     while wav.startswith(b"RIFF") and start + 8 <= len(wav):
         name, length = struct.unpack_from("<4sI", wav, start)

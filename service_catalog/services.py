@@ -4,23 +4,18 @@ from collections.abc import Iterable, Sequence
 from threading import Event
 
 from mindgate.character import Character
-from mindgate.errors import ConflictError, NotFoundError
 from mindgate.inference.models import Models
-from mindgate.service_catalog.assets import Assets
+from mindgate.service_catalog.assets import Assets, Locator
 from mindgate.service_catalog.backends.base import JobBackend
 from mindgate.service_catalog.backends.chat import Chat
 from mindgate.service_catalog.backends.piper import Piper
 from mindgate.service_catalog.catalog import Catalog
-from mindgate.service_catalog.jobs import Job, JobReply, load_job, update_job
+from mindgate.service_catalog.jobs import Job
 from mindgate.service_catalog.lane import Lane
-from mindgate.service_catalog.locator import Locator
-from mindgate.service_catalog.media import File
 from mindgate.service_catalog.voice import Voices
 from mindgate.settings import Settings
 from mindgate.storage import Queue, Space, Storage, Worker
 from mindgate.turn import Asset
-
-_NO_SUCH_JOB = "There is no such job: it was forgotten, or the id is wrong. Use a turn's `job_id`."
 
 
 class Services:
@@ -78,22 +73,6 @@ class Services:
     def submit(self, space: Space, job: Job, cancel: Event) -> Job:
         return self._lanes[job.route].submit(space, job, cancel)
 
-    def job(self, job_id: str) -> JobReply:
-        space, job = self._find(job_id)
-        lane = self._lanes.get(job.route)
-        if not job.is_over and not (lane and lane.holds(space, job)):
-            cause = "A loaded save or a change of catalog cut this job off. Ask again."
-            job = _end(space, job, state="failed", error=cause)
-        return job.reply()
-
-    def cancel(self, job_id: str) -> JobReply:
-        """Stop a job. One that is over stays as it ended."""
-        space, job = self._find(job_id)
-        return _end(space, job, state="cancelled").reply()
-
-    def download(self, asset_id: str) -> File:
-        return self.assets.read(self._locator.space_of(asset_id), asset_id)
-
     def speak(
         self, space: Space, character: Character, sentence: str, sources: Sequence[str]
     ) -> Asset:
@@ -102,16 +81,3 @@ class Services:
         if hours := self._settings.keep_voiced_hours:
             self._expiring.add(space, asset.id, delay_s=hours * 3600)
         return asset
-
-    def _find(self, job_id: str) -> tuple[Space, Job]:
-        space = self._locator.space_of(job_id)
-        if space and (job := load_job(space, job_id)):
-            return space, job
-        raise NotFoundError(_NO_SUCH_JOB)
-
-
-def _end(space: Space, job: Job, **changes: str) -> Job:
-    try:
-        return update_job(space, job.id, **changes)
-    except ConflictError as error:  # it was erased after it was found
-        raise NotFoundError(_NO_SUCH_JOB) from error

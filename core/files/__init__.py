@@ -2,7 +2,7 @@
 
 from mindgate.files.checking import Model, Section, describe_problems, refuse_misspelt, validate
 from mindgate.files.tables import read_table
-from mindgate.files.text import read_jsonl, read_text, read_toml, replacing
+from mindgate.files.text import read_jsonl, read_text, read_toml, replacing, write_text
 
 __all__ = [
     "Model",
@@ -15,4 +15,5 @@ __all__ = [
     "refuse_misspelt",
     "replacing",
     "validate",
+    "write_text",
 ]

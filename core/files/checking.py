@@ -24,7 +24,7 @@ class Section(BaseModel):
     @field_validator("*")
     @classmethod
     def _no_escape_in_a_path(cls, value: Any) -> Any:
-        """In "C:\\temp\\new", TOML finds a tab and a line break, and no fault."""
+        """Refuse a path such as "C:\\temp\\new", where TOML reads a tab and a line break."""
         for item in value if isinstance(value, list) else [value]:
             is_model_file = isinstance(item, str) and item.endswith((".gguf", ".onnx"))
             if (is_model_file or isinstance(item, Path)) and _CONTROL.search(str(item)):
@@ -35,7 +35,7 @@ class Section(BaseModel):
 
 
 def refuse_misspelt(given: Iterable[str], absent: Collection[str], source: object) -> None:
-    """Where unknown names are ignored, one that resembles an absent name is still a mistake."""
+    """Refuse an unknown name that looks like a misspelling of one that is absent."""
     for name in given:
         if meant := get_close_matches(name.lower(), absent, n=1, cutoff=_ALIKE):
             raise ConfigError(f"{source}: {name!r} isn't known. Did you mean {meant[0]!r}?")

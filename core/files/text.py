@@ -1,9 +1,10 @@
-"""Text, TOML and JSON Lines."""
+"""Reading text, TOML and JSON Lines, and writing files that appear whole or not at all."""
 
 import codecs
 import json
 import os
 import re
+import shutil
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -77,15 +78,45 @@ def _cure(line: str, otherwise: str) -> str:
     return otherwise
 
 
+def write_text(path: Path, text: str) -> None:
+    """Write a file that the user asked for: whole, or not at all."""
+    try:
+        with replacing(path) as partial:
+            partial.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise ConfigError(f"Can't write {path}: {error.strerror}. Choose another path.") from error
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a temporary path that becomes `path` only once it is whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{path.name}.{uuid4().hex[:8]}.partial")
+    partial = _beside(path)
     try:
         yield partial
-        with partial.open("rb+") as file:
-            os.fsync(file.fileno())
+        flush(partial)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def new_folder(path: Path, mode: int = 0o777) -> Iterator[Path]:
+    """Yield a folder to fill, which then takes the place of `path`, absent or empty till then."""
+    (partial := _beside(path)).mkdir(mode)
+    try:
+        yield partial
+        if path.exists():
+            path.rmdir()
+        partial.rename(path)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def flush(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
+
+
+def _beside(path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path.with_name(f"{path.name}.{uuid4().hex[:8]}.partial")

@@ -3,11 +3,10 @@
 from mindgate.storage.content import Record
 from mindgate.storage.coordination import StorageBusyError
 from mindgate.storage.ids import new_id
-from mindgate.storage.queue import Claim, Queue
+from mindgate.storage.queue import Claim, Queue, Worker
 from mindgate.storage.snapshot import Holder, Snapshot
 from mindgate.storage.space import Space
 from mindgate.storage.storage import Storage
-from mindgate.storage.worker import Worker
 
 __all__ = [
     "Claim",

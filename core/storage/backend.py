@@ -1,4 +1,4 @@
-"""The open databases, as the rest of this package sees them."""
+"""The parts of an open SQLite folder or PostgreSQL database, behind one shape."""
 
 import math
 from collections import defaultdict
@@ -24,9 +24,9 @@ class Backend:
     generations: Generations
     ledger: Ledger
     scrub: Callable[[], object]
-    """Remove what has been deleted from the files themselves, as far as a request can wait."""
+    """Wipe deleted text from the files, as far as that is quick enough for a request to wait."""
     scrub_thoroughly: Callable[[], bool]
-    """The rest of that, when no request is waiting. True when no more can be done."""
+    """Wipe it however long that takes. True when none is left that can be wiped."""
     poll_s: float = math.inf
     """How often to look for what another process has queued."""
     bells: dict[str, Bell] = field(default_factory=lambda: defaultdict(Bell))

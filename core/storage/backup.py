@@ -1,21 +1,22 @@
 """Copying a data folder as it stood at one instant, even while another process serves it."""
 
-import os
 import shutil
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from uuid import uuid4
 
 from mindgate.errors import StorageError
-from mindgate.storage.sqlite import StorageBusyError, translated
+from mindgate.files.text import flush, new_folder
+from mindgate.storage.coordination import StorageBusyError
+from mindgate.storage.sqlite import translated
 
 # Coordination first: its transactions may wait for the others, never the other way round.
 DATABASES = ("coordination.sqlite", "store.sqlite", "checkpoints.sqlite")
+LOCK_FILE, BACKUPS = "lock", "backups"
 
-_NOT_DATA = ("backups", "lock", "*.partial", *(f"{name}*" for name in DATABASES))
+_NOT_DATA = (BACKUPS, LOCK_FILE, "*.partial", *(f"{name}*" for name in DATABASES))
 _GLANCE_S = 0.25  # the longest that one database is held while another is awaited
 _PATIENCE_S = 60.0
 
@@ -23,7 +24,7 @@ _PATIENCE_S = 60.0
 def copy_folder(folder: Path, target: Path) -> None:
     """Make `target` what a crash at this instant would leave of `folder`: whole, or not at all."""
     databases = [folder / name for name in DATABASES if (folder / name).exists()]
-    with new_folder(target) as partial:
+    with new_backup(target) as partial:
         with _frozen(databases) as readers:
             for path, reader in zip(databases, readers, strict=True):
                 with translated(path), closing(sqlite3.connect(partial / path.name)) as copy:
@@ -38,28 +39,20 @@ def damaged_databases(folder: Path) -> list[str]:
 
 
 @contextmanager
-def new_folder(target: Path) -> Iterator[Path]:
-    """Yield a temporary folder that becomes `target` only once it is whole and on disk."""
-    target = target.absolute()
-    partial = target.with_name(f"{target.name}.{uuid4().hex[:8]}.partial")
+def new_backup(target: Path) -> Iterator[Path]:
+    """Yield a private folder to fill. It becomes `target` only once it is whole and on disk."""
     try:
         if target.exists() and (not target.is_dir() or any(target.iterdir())):
             raise StorageError(f"{target} exists already. Give the path of a new folder.")
-        partial.mkdir(mode=0o700, parents=True)
-        yield partial
-        for path in filter(Path.is_file, partial.rglob("*")):
-            with path.open("rb+") as file:
-                os.fsync(file.fileno())
-        if target.exists():
-            target.rmdir()
-        partial.rename(target)
+        with new_folder(target.absolute(), mode=0o700) as partial:
+            yield partial
+            for path in filter(Path.is_file, partial.rglob("*")):
+                flush(path)
     except OSError as error:
         raise StorageError(
             f"Can't write {target}: {error.strerror or error}. Free some space, or choose another "
             "path."
         ) from error
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
 
 
 def _is_sound(path: Path) -> bool:

@@ -1,4 +1,4 @@
-"""What is added to LangGraph's checkpointers: pruning, and not writing back what was erased."""
+"""LangGraph's checkpointers, extended to prune old checkpoints and never save erased text."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -13,8 +13,7 @@ from langgraph.checkpoint.base import (
     CheckpointMetadata,
 )
 
-from mindgate.storage.address import Address
-from mindgate.storage.generations import Generations
+from mindgate.storage.generations import Address, Generations
 from mindgate.storage.ledger import Ledger
 
 _OLDER = (
@@ -24,7 +23,7 @@ _OLDER = (
 
 
 class Checkpoints(BaseCheckpointSaver[str], ABC):
-    """Goes before one of LangGraph's savers among a class's bases."""
+    """A mixin. List it before one of LangGraph's savers among a class's bases."""
 
     def __init__(self, connection: Any, generations: Generations, ledger: Ledger) -> None:
         saver: Any = super()
@@ -90,7 +89,7 @@ class Checkpoints(BaseCheckpointSaver[str], ABC):
 
     @contextmanager
     def _unless_stale(self, config: RunnableConfig) -> Iterator[bool]:
-        """A turn that began before an erasure still carries the erased text in its state."""
+        """Yield whether to save: a turn that began before an erasure may hold erased text."""
         thread_id = str(config["configurable"]["thread_id"])
         if (address := Address.of_thread(thread_id)) is None:
             yield True

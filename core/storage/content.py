@@ -1,11 +1,11 @@
-"""The records themselves, in LangGraph's store."""
+"""Reading and writing records in LangGraph's store."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from langgraph.store.base import BaseStore, GetOp, Item, Op, PutOp, Result
 
-from mindgate.storage.address import Address
+from mindgate.storage.generations import Address
 from mindgate.storage.ids import decode, encode
 
 Record = dict[str, Any]

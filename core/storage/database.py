@@ -1,23 +1,35 @@
-"""A PostgreSQL database that replicas share: its format version, and its upkeep."""
+"""Opening a PostgreSQL database that replicas share, with LangGraph's store and checkpointer."""
 
 import logging
 import math
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager, nullcontext
+from typing import Any, cast
+
+import orjson
+from langgraph.checkpoint.postgres import PostgresSaver
+from langgraph.store.base import Item, Op, PutOp, Result
+from langgraph.store.postgres import PostgresStore
 
 from mindgate.errors import StorageError
 from mindgate.repeating import repeating
 from mindgate.storage import clock, recovery
 from mindgate.storage.backend import QUICK_TO_REBUILD_BYTES, Backend
+from mindgate.storage.checkpoints import Checkpoints
 from mindgate.storage.content import Content
 from mindgate.storage.generations import Generations
 from mindgate.storage.ledger import Ledger
 from mindgate.storage.migrations import MIGRATIONS, due_after
 from mindgate.storage.postgres import SCHEMA, Postgres
 from mindgate.storage.postgres_locks import ReplicaLocks
-from mindgate.storage.postgres_parts import PostgresCheckpoints, PostgresRecords
 
+_WRAPPED = "$json"
+_UNUSED_BLOBS = """
+DELETE FROM checkpoint_blobs b WHERE thread_id = ? AND NOT EXISTS (
+    SELECT 1 FROM checkpoints c WHERE c.thread_id = ? AND c.checkpoint_ns = b.checkpoint_ns
+    AND c.checkpoint -> 'channel_versions' ->> b.channel = b.version
+)"""
 logger = logging.getLogger(__name__)
 
 _POLL_S = 1.0
@@ -41,6 +53,70 @@ _SMALL_TABLES = (
     "SELECT oid::regclass::text FROM pg_class WHERE relnamespace = ?::regnamespace "
     "AND relkind = 'r' AND pg_total_relation_size(oid) <= ?"
 )
+
+
+def _transactional(migrations: Iterable[str]) -> list[str]:
+    """Make LangGraph's migrations fit in one transaction, which a crash can't half finish."""
+    return [migration.replace(" CONCURRENTLY", "") for migration in migrations]
+
+
+class PostgresRecords(PostgresStore):
+    """LangGraph's store, made to join the calling thread's transaction."""
+
+    MIGRATIONS = _transactional(PostgresStore.MIGRATIONS)
+
+    def __init__(self, database: Postgres) -> None:
+        super().__init__(cast(Any, None))
+        self._database = database
+
+    def batch(self, ops: Iterable[Op]) -> list[Result]:
+        wrapped = [_wrap(op) if isinstance(op, PutOp) else op for op in ops]
+        writes = any(isinstance(op, PutOp) for op in wrapped)
+        with self._database.transaction() if writes else nullcontext():
+            results = super().batch(wrapped)
+        for result in results:
+            for item in result if isinstance(result, list) else [result]:
+                if isinstance(item, Item) and _WRAPPED in item.value:
+                    item.value = orjson.loads(item.value[_WRAPPED])
+        return results
+
+    def _cursor(self, *, pipeline: bool = False) -> Any:
+        return self._database.cursor()
+
+
+class PostgresCheckpoints(Checkpoints, PostgresSaver):
+    MIGRATIONS = _transactional(PostgresSaver.MIGRATIONS)
+
+    def __init__(self, database: Postgres, generations: Generations, ledger: Ledger) -> None:
+        super().__init__(None, generations, ledger)
+        self._database = database
+
+    def keep_newest(self, thread_id: str) -> None:
+        with self._database.transaction():
+            super().keep_newest(thread_id)
+            self._database.run(_UNUSED_BLOBS, thread_id, thread_id)
+
+    def _delete(self, condition: str, *values: str) -> None:
+        for table in ("checkpoint_writes", "checkpoints"):
+            self._database.run(f"DELETE FROM {table} WHERE {condition}", *values)
+
+    def _erase(self, condition: str, *values: str) -> None:
+        with self._database.transaction():
+            self._delete(condition, *values)
+            self._database.run(f"DELETE FROM checkpoint_blobs WHERE {condition}", *values)
+
+    def _cursor(self, *, pipeline: bool = False) -> Any:
+        return self._database.cursor(in_transaction=pipeline)  # LangGraph's word for one
+
+
+def _wrap(op: PutOp) -> PutOp:
+    """jsonb refuses NUL, so a record that holds one is kept as the text of its JSON."""
+    if op.value is None:
+        return op
+    text = orjson.dumps(op.value)
+    if b"\\u0000" not in text and _WRAPPED not in op.value:
+        return op
+    return op._replace(value={_WRAPPED: text.decode()})
 
 
 @contextmanager
@@ -76,7 +152,7 @@ def remove_all(url: str) -> None:
 
 
 def _set_up(backend: Backend, store: PostgresRecords, checkpoints: PostgresCheckpoints) -> None:
-    """One transaction, by one replica at a time."""
+    """Create or migrate the tables, in one transaction and by one replica at a time."""
     sql = backend.sql
     with sql.transaction():
         sql.run("SET LOCAL lock_timeout = 0")
@@ -99,7 +175,7 @@ def _set_up(backend: Backend, store: PostgresRecords, checkpoints: PostgresCheck
 
 
 def _rewrite_small_tables(sql: Postgres, busy_wait_s: float) -> bool:
-    """A large one would stay locked for too long, so it is left to the server's own vacuum."""
+    """Wipe erased text from small tables. Rewriting a large one would lock it for too long."""
     try:
         if not _older_transactions_end(sql):
             return False
@@ -115,7 +191,7 @@ def _rewrite_small_tables(sql: Postgres, busy_wait_s: float) -> bool:
 
 
 def _older_transactions_end(sql: Postgres) -> bool:
-    """A vacuum keeps the rows that a transaction from before the erasure could still see."""
+    """Wait for older transactions: a vacuum keeps the erased rows that they can still see."""
     now, deadline = sql.value("SELECT now()"), time.monotonic() + _OLDER_TRANSACTIONS_S
     older = (
         "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND xact_start < ? "

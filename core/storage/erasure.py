@@ -1,4 +1,4 @@
-"""Forgetting: following provenance from some ids, and erasing what it reaches.
+"""Erasing records for good, along with every record that names them in its `sources`.
 
 The plan is committed first, in one transaction. Carrying it out can then be repeated.
 """
@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from mindgate.errors import ConflictError
-from mindgate.storage.address import Address
 from mindgate.storage.backend import Backend
 from mindgate.storage.content import Record
+from mindgate.storage.generations import Address
 from mindgate.storage.ids import decode, encode
 from mindgate.storage.ledger import sources_of
 
@@ -41,7 +41,7 @@ def finish_interrupted(backend: Backend) -> None:
 
 
 def admit(backend: Backend, space: int, records: Mapping[str, Record]) -> dict[str, Record]:
-    """The records as they may be stored, given what has been erased before them."""
+    """Check records before a write: one whose source was erased is blanked or refused."""
     named = {source for record in records.values() for source in sources_of(record)}
     erased = backend.ledger.erased_among(space, named.union(records))
     admitted = {}

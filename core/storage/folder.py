@@ -12,21 +12,19 @@ from filelock import FileLock, Timeout
 from mindgate.errors import StorageError
 from mindgate.files import replacing
 from mindgate.storage.backend import QUICK_TO_REBUILD_BYTES, Backend
-from mindgate.storage.backup import copy_folder
+from mindgate.storage.backup import BACKUPS, DATABASES, LOCK_FILE, copy_folder
 from mindgate.storage.content import Content
 from mindgate.storage.generations import Generations
 from mindgate.storage.ledger import Ledger
 from mindgate.storage.locks import Locks
 from mindgate.storage.migrations import MIGRATIONS, due_after
-from mindgate.storage.sqlite import SqliteFile
-from mindgate.storage.sqlite_parts import SqliteCheckpoints, SqliteCoordination, SqliteRecords
+from mindgate.storage.sqlite import SqliteCheckpoints, SqliteCoordination, SqliteFile, SqliteRecords
 
 logger = logging.getLogger(__name__)
 
 VERSION_FILE = "format_version"
 
-_COORDINATION, _STORE = "coordination.sqlite", "store.sqlite"
-_BACKUPS = "backups"
+_COORDINATION, _STORE, _CHECKPOINTS = DATABASES
 _RESTORE = "Restore the data folder from a backup."
 
 
@@ -49,16 +47,16 @@ def open_folder(folder: Path, busy_wait_s: float) -> Iterator[Backend]:
 
 
 def wait_until_free(folder: Path, timeout_s: float) -> None:
-    """Opening it says what is wrong, if it is still in use after that."""
-    if (folder / "lock").exists():
-        with suppress(OSError), FileLock(folder / "lock", timeout=timeout_s):
+    """Wait for another process to leave the folder. If it stays, opening it will say so."""
+    if (folder / LOCK_FILE).exists():
+        with suppress(OSError), FileLock(folder / LOCK_FILE, timeout=timeout_s):
             pass
 
 
 def _open(folder: Path, busy_wait_s: float, stack: ExitStack) -> Backend:
     _migrations_due(folder)  # before anything is created, so that a newer folder stays untouched
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    stack.enter_context(FileLock(folder / "lock", timeout=0, thread_local=False))
+    stack.enter_context(FileLock(folder / LOCK_FILE, timeout=0, thread_local=False))
     due = _migrations_due(folder)
     if old_version := due.start - 1:
         _check_whole(folder)
@@ -79,7 +77,7 @@ def _connect(folder: Path, busy_wait_s: float, stack: ExitStack) -> Backend:
     stack.callback(store.file.close)
     locks = Locks()
     generations, ledger = Generations(sql, locks), Ledger(sql)
-    checkpoints = SqliteCheckpoints(folder / "checkpoints.sqlite", busy_wait_s, generations, ledger)
+    checkpoints = SqliteCheckpoints(folder / _CHECKPOINTS, busy_wait_s, generations, ledger)
     stack.callback(checkpoints.file.close)
     files = (store.file, checkpoints.file, sql.file)
     return Backend(
@@ -98,14 +96,14 @@ def _migrations_due(folder: Path) -> range:
 
 
 def _check_whole(folder: Path) -> None:
-    """SQLite would make an empty file in its place, and every memory would seem forgotten."""
+    """Refuse a folder that lacks a file, or SQLite would make it anew and all seem forgotten."""
     for path in (folder / _COORDINATION, folder / _STORE):
         if not path.exists() or not path.stat().st_size:
             raise StorageError(f"{path} is missing or empty. {_RESTORE}")
 
 
 def _back_up(folder: Path, version: int) -> None:
-    target = folder / _BACKUPS / f"format-{version}"
+    target = folder / BACKUPS / f"format-{version}"
     if not target.exists():  # else it is from before an upgrade that was cut short
         copy_folder(folder, target)
     logger.warning(
@@ -116,7 +114,7 @@ def _back_up(folder: Path, version: int) -> None:
 
 
 def _scrub(folder: Path, files: Sequence[SqliteFile], rebuild_up_to: float) -> bool:
-    backups = list((folder / _BACKUPS).glob("format-*"))  # they hold the erased text too
+    backups = list((folder / BACKUPS).glob("format-*"))  # they hold the erased text too
     for backup in backups:
         shutil.rmtree(backup, ignore_errors=True)
     clean = [file.scrub(rebuild_up_to) for file in files]

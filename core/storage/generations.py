@@ -1,22 +1,63 @@
-"""Which generation of each world and owner is current, and which spaces exist."""
+"""Generations: a load or an erasure swaps a world's or an owner's data for a new set at once.
+
+This module knows which generation is current, and which spaces exist in each.
+"""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 from hashlib import sha256
-from typing import Literal
+from typing import Literal, cast, get_args
 from zlib import crc32
 
 from mindgate.errors import ConflictError
 from mindgate.scope import Scope, ScopeKind
-from mindgate.storage.address import FIRST_GENERATION, Address
 from mindgate.storage.coordination import Coordination
-from mindgate.storage.ids import encode
+from mindgate.storage.ids import decode, encode
 from mindgate.storage.locks import Locks
 
+FIRST_GENERATION = "0"
+_KINDS = get_args(ScopeKind)
 State = Literal["staged", "live", "retired"]
 
 _WHOLE_WORLD = ""
 _STRIPES = 32  # a world's owners share this many write locks, so the world can take them all
+
+
+@dataclass(frozen=True)
+class Address:
+    """Where one scope's data lives in one generation."""
+
+    scope: Scope
+    world_generation: str = FIRST_GENERATION
+    owner_generation: str = FIRST_GENERATION
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        scope = self.scope
+        world = (encode(scope.world), self.world_generation)
+        owner = (scope.kind, encode(scope.owner), self.owner_generation)
+        return (*world, *owner, encode(scope.character))
+
+    @cached_property
+    def ref(self) -> str:
+        return "/".join(self.labels)
+
+    @classmethod
+    def parse(cls, ref: str) -> "Address | None":
+        match ref.split("/"):
+            case [world, world_gen, kind, owner, owner_gen, character] if kind in _KINDS:
+                names = decode(world), cast(ScopeKind, kind), decode(owner), decode(character)
+                return cls(Scope(*names), world_gen, owner_gen)
+        return None
+
+    def thread_id(self, session_id: str) -> str:
+        return f"{self.ref}:{encode(session_id)}"
+
+    @classmethod
+    def of_thread(cls, thread_id: str) -> "Address | None":
+        return cls.parse(thread_id.partition(":")[0])
 
 
 class Generations:
@@ -42,7 +83,7 @@ class Generations:
         return self.current(address.scope) == address
 
     def still(self, world: str, owner: str | None = None) -> AbstractContextManager[None]:
-        """Keep others from writing to a world, or to an owner in it. No caller's code runs here."""
+        """Lock out other writers to a world or an owner. Run no caller's code while it is held."""
         stripes = range(_STRIPES) if owner is None else [crc32(encode(owner).encode()) % _STRIPES]
         return self._locks.writing([f"{encode(world)}/{stripe}" for stripe in stripes])
 
@@ -87,7 +128,7 @@ class Generations:
         return {row_id: address for row_id, ref in rows if (address := Address.parse(ref))}
 
     def move(self, row_ids: list[int], old: State, new: State) -> None:
-        """Change the state of those that are still in the old one."""
+        """Change these spaces' state, passing over any that is no longer in the old one."""
         if row_ids:
             self._sql.run_many(
                 "UPDATE spaces SET state = ? WHERE id = ? AND state = ?",

@@ -1,4 +1,4 @@
-"""What is known about each record apart from its content: revision, session and sources.
+"""The ledger: an index of each record's revision, session and sources, without its content.
 
 The ledger is written before the store. After a crash it may name a record that never arrived,
 which readers skip, but the store never holds a record that the ledger doesn't know.
@@ -8,9 +8,9 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Literal
 
-from mindgate.storage.address import Address
 from mindgate.storage.content import Record
 from mindgate.storage.coordination import Coordination
+from mindgate.storage.generations import Address
 from mindgate.storage.ids import decode, encode
 
 Counter = Literal["revision", "epoch", "erasures"]
@@ -63,6 +63,14 @@ class Ledger:
                 "UPDATE records SET revision = ? WHERE space = ? AND collection = ? AND key = ?",
                 ((revision, space, encode(collection), encode(key)) for key in keys),
             )
+
+    def note_discards(self, space: int, collection: str, records: Mapping[str, Record]) -> None:
+        place = "space = ? AND collection = ? AND key = ?"
+        rows = {key: (space, encode(collection), encode(key)) for key in records}
+        links = [(*rows[key], encode(s)) for key in records for s in sources_of(records[key])]
+        with self._sql.transaction():
+            self._sql.run_many(f"DELETE FROM records WHERE {place}", rows.values())
+            self._sql.run_many(f"DELETE FROM links WHERE {place} AND source = ?", links)
 
     def revision(self, address: Address, collection: str) -> int:
         newest = f"SELECT max(revision) FROM records WHERE {_SPACE} AND collection = ?"

@@ -1,4 +1,4 @@
-"""Who may go on: locks by name, and whose claims died with their process."""
+"""Named locks between threads, and tokens that tell whether their process still lives."""
 
 import secrets
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -24,14 +24,14 @@ class Locks:
 
     @contextmanager
     def hold(self, name: str, *, reentrant: bool = True) -> Iterator[None]:
-        """For work of any length. A lock that isn't re-entrant may be left by any thread."""
+        """Lock a name for work of any length. If not re-entrant, any thread may release it."""
         local = self._reentrant if reentrant else self._plain
         with local.hold(name), self._hold_everywhere(name):
             yield
 
     @contextmanager
     def writing(self, names: Sequence[str]) -> Iterator[None]:
-        """For a few statements, with no other lock taken among them. Taken in the order given."""
+        """Lock names, in order, for a few SQL statements. Take no other lock meanwhile."""
         with ExitStack() as stack:
             for name in names:
                 stack.enter_context(self._writing.hold(name))

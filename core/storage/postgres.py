@@ -9,6 +9,7 @@ import orjson
 import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.pq import TransactionStatus
+from psycopg.rows import DictRow, dict_row
 from psycopg.types.json import set_json_dumps, set_json_loads
 
 from mindgate.errors import ConfigError, MindgateError, StorageError, TooLargeError
@@ -115,6 +116,11 @@ class Postgres(Coordination):
             finally:
                 self._slots.release()
 
+    @contextmanager
+    def cursor(self, *, in_transaction: bool = False) -> Iterator[psycopg.Cursor[DictRow]]:
+        with (self.transaction if in_transaction else self.connection)() as connection:
+            yield connection.cursor(binary=True, row_factory=dict_row)
+
     def connect(self) -> Connection:
         if self._is_closed:
             raise StorageError("The database has been closed. Open it again.")
@@ -187,7 +193,7 @@ def is_open(connection: Connection) -> bool:
 
 
 def _parse(url: str) -> dict[str, Any]:
-    """libpq's own complaints quote the URL, or the part of a password that it took for a host."""
+    """Parse a URL without showing libpq's errors, which can quote its password."""
     try:
         options = conninfo_to_dict(url)
     except (psycopg.Error, ValueError):

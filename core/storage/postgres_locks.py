@@ -33,9 +33,11 @@ END"""
 
 @dataclass(frozen=True)
 class _Line:
+    """The one connection on which a replica holds its long locks."""
+
     connection: Connection
     key: int
-    """A lock that it holds all its life, by which other connections can tell that it lives."""
+    """A lock held for the connection's whole life, so that others can tell that it lives."""
 
 
 @dataclass
@@ -109,7 +111,7 @@ class ReplicaLocks(Locks):
         return time.monotonic() < self._others_back_by or self._is_held(_key("process", process))
 
     def _is_held(self, key: int) -> bool:
-        """Whoever asks holds a free key for a moment, so those who ask at once must share it."""
+        """Probe a lock. The probe is shared, or two at once would take each other for holders."""
         return not self._database.value("SELECT pg_try_advisory_xact_lock_shared(?)", key)
 
     def _ask(self, line: _Line, expression: str, **values: object) -> Any:

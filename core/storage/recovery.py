@@ -1,8 +1,8 @@
-"""Finishing what a dead process left undone, and touching nothing of a live one's."""
+"""After a crash: finishing the dead process's erasures and loads, and freeing its work."""
 
 from mindgate.storage import erasure, snapshot
-from mindgate.storage.address import FIRST_GENERATION
 from mindgate.storage.backend import Backend
+from mindgate.storage.generations import FIRST_GENERATION
 from mindgate.storage.queue import free_orphaned_claims
 
 

@@ -1,4 +1,4 @@
-"""Copying and replacing everything that an owner or a world holds, in one step."""
+"""Saving and loading: copies or replaces all of an owner's or a world's data in one step."""
 
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
@@ -7,10 +7,10 @@ from itertools import islice
 
 from mindgate.errors import ConflictError
 from mindgate.scope import Scope, ScopeKind
-from mindgate.storage.address import Address
 from mindgate.storage.backend import Backend
 from mindgate.storage.content import Record
 from mindgate.storage.coordination import StorageBusyError
+from mindgate.storage.generations import Address
 from mindgate.storage.ids import decode
 from mindgate.storage.queue import enqueue
 from mindgate.storage.space import RECORDS_PER_WRITE, Space

@@ -1,4 +1,4 @@
-"""One scope's records, in the generation that was current when the Space was made."""
+"""`Space`: the records of one scope, such as one player's with one character."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
@@ -7,9 +7,9 @@ from itertools import islice
 
 from mindgate.scope import Scope
 from mindgate.storage import erasure
-from mindgate.storage.address import Address
 from mindgate.storage.backend import Backend
 from mindgate.storage.content import Record
+from mindgate.storage.generations import Address
 
 RECORDS_PER_WRITE = 1000
 
@@ -129,6 +129,18 @@ class Space:
         with self._backend.generations.writing(self.address) as space:
             self._backend.ledger.note_changes(space, collection, keys)
             self._backend.content.remove(self.address, collection, keys)
+
+    def discard(self, collection: str, records: Mapping[str, Record]) -> None:
+        """As `delete`, for records that have expired: `changes` won't list their keys."""
+        with self._backend.generations.writing(self.address) as space:
+            self._backend.content.remove(self.address, collection, records)
+            self._backend.ledger.note_discards(space, collection, records)
+
+    def naming(self, collection: str, sources: Iterable[str]) -> set[str]:
+        """The keys in a collection of the records that may name one of these sources."""
+        with self._backend.generations.writing(self.address) as space:
+            places = [p for key in sources for p in self._backend.ledger.dependents(space, key)]
+        return {key for name, key in places if name == collection}
 
     def erase(self, ids: Iterable[str]) -> set[str]:
         """Forget these keys in every collection, for good. Returns the keys of what was erased.

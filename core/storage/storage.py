@@ -1,9 +1,8 @@
-"""The way in to a data folder or a database."""
+"""`Storage`: opens a data folder or a database, and hands out its spaces and queues."""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Self
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.store.base import BaseStore
@@ -11,14 +10,14 @@ from langgraph.store.base import BaseStore
 from mindgate.errors import ConfigError, StorageError
 from mindgate.scope import Scope, ScopeKind
 from mindgate.storage import recovery, snapshot
-from mindgate.storage.address import Address
 from mindgate.storage.folder import VERSION_FILE, open_folder
+from mindgate.storage.generations import Address
 from mindgate.storage.queue import Queue
 from mindgate.storage.snapshot import Holder, Snapshot
 from mindgate.storage.space import Space
 
 
-class Storage:
+class Storage(AbstractContextManager["Storage"]):
     """Opens a data folder for this process alone or, given its URL, a database that others share.
 
     It finishes what a crash left undone. Failures are StorageError. One that is worth retrying,
@@ -52,9 +51,6 @@ class Storage:
         with _postgres_extra():
             from mindgate.storage.database import is_set_up
         return is_set_up(database_url)
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -97,8 +93,8 @@ class Storage:
     def session_lock(self, thread_id: str) -> Iterator[None]:
         """Hold this round a whole turn. It isn't re-entrant, and any thread may leave it.
 
-        If the space sees an erasure meanwhile, the turn's checkpoint isn't saved: its window
-        would put the erased text back on disk.
+        If the space sees an erasure meanwhile, the turn's checkpoint isn't saved: its open
+        question could put the erased text back on disk.
         """
         with (
             self._backend.locks.hold(f"session/{thread_id}", reentrant=False),
@@ -117,6 +113,11 @@ class Storage:
     def replace(self, holder: Holder, snapshots: Sequence[Snapshot] = ()) -> None:
         """Swap all that the holder has for these, or for nothing. Its Spaces become outdated."""
         snapshot.restore(self._backend, holder, snapshots)
+
+    def scrub(self) -> None:
+        """Remove what has been deleted or discarded from the files themselves."""
+        self._backend.owe_scrub()
+        self._backend.scrub()
 
     def _scrub_if_owed(self) -> None:
         with suppress(StorageError):  # it stays owed, and a full disk must not stop the reads

@@ -1,4 +1,4 @@
-"""Making one Storage hold what another holds, whichever database each of them uses."""
+"""Copying all data from one Storage into another, for a backup, a restore or a move."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -8,8 +8,8 @@ from langchain_core.runnables import RunnableConfig
 
 from mindgate.errors import StorageError
 from mindgate.storage import clock, snapshot
-from mindgate.storage.address import Address
 from mindgate.storage.backend import Backend
+from mindgate.storage.generations import Address
 from mindgate.storage.ids import decode
 from mindgate.storage.queue import enqueue
 from mindgate.storage.snapshot import Holder, Snapshot
@@ -62,7 +62,7 @@ def transfer(source: Storage, target: Storage) -> Counter[str]:
 
 
 def _copies(source: Storage) -> Iterator[tuple[Address, Snapshot, list[_Entry]]]:
-    """One owner at a time, each as it stood at one instant, so that memory stays small."""
+    """Snapshot the source one owner at a time, so that little is held in memory."""
     for world in source.worlds():
         for kind, owner in sorted({(s.scope.kind, s.scope.owner) for s in source.spaces(world)}):
             # Queues are read on both sides of the snapshot, as work may end or begin meanwhile.
@@ -90,7 +90,7 @@ def _stage(backend: Backend, address: Address, row_id: int, copy: Snapshot) -> C
 
 
 def _merge_directories(source: Storage, target: Storage) -> None:
-    """The lore spaces that have an owner hold the gateway's own notes, such as where ids lead."""
+    """Copy the gateway's own notes, such as where ids lead: lore spaces with an owner."""
     for space in source.spaces("", "lore"):
         for name in space.collections() if space.scope.owner else ():
             target.space(space.scope).put_many(name, space.all(name))
@@ -107,7 +107,7 @@ def _flip(backend: Backend, world: str, generation: str, staged: dict[int, _Stag
 
 
 def _copy_checkpoints(source: Storage, target: Storage, moved: dict[Address, Address]) -> int:
-    """Each session's newest, which holds its open question. It names its space, so that changes."""
+    """Copy each session's newest checkpoint, for its open question, under its new address."""
     seen = set[str]()
     for saved in source.checkpointer.list(None):  # newest first
         thread_id = saved.config["configurable"]["thread_id"]

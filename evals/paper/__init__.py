@@ -1,1 +1,1 @@
-"""The paper's experiments, and those that it left for later."""
+"""`mindgate eval paper`: the experiments of the paper that mindgate is built on."""

@@ -4,7 +4,7 @@ import logging
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -12,7 +12,8 @@ from typing import get_args
 
 from mindgate.errors import ConfigError, ModelError, suggest
 from mindgate.evals.memory_rows import Row
-from mindgate.evals.paper import measuring, prompts, setups
+from mindgate.evals.paper import measurement, prompts, setups
+from mindgate.evals.paper.commands import Options
 from mindgate.evals.paper.journal import Journal, Run
 from mindgate.evals.paper.setups import Setup, Task
 from mindgate.evals.results import provenance
@@ -25,36 +26,21 @@ from mindgate.settings.profiles import PROFILES
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Experiment:
-    """The fields are the options of `mindgate eval paper`."""
-
-    out: Path
-    folder: Path | None = None
-    models: Sequence[str] = ()
-    profiles: Sequence[str] = ()
-    variants: bool = False
-    only: str | None = None
-    sample: int = 0
-    pairs: int = 0
-    seed: int = 0
-    temperature: float = 0.0
-    config: Path | None = None
-
+class Experiment(Options):
     def run(self) -> None:
         jobs = list(self.jobs())
         for number, job in enumerate(jobs, start=1):
             names = ", ".join(folder.name for folder in job.folders.values())
             log.info("%d of %d: %s", number, len(jobs), names)
-            command = [sys.executable, "-P", "-m", measuring.__name__]
+            command = [sys.executable, "-P", "-m", measurement.__name__]
             if status := subprocess.run(command, input=job.model_dump_json().encode()).returncode:
                 raise ModelError(
                     f"{names} stopped with status {status}. If no cause is shown above, check the "
                     "memory with `mindgate doctor`. The same command goes on from the last row."
                 )
 
-    def jobs(self) -> Iterator[measuring.Job]:
-        """One for each setup that has rows left."""
+    def jobs(self) -> Iterator[measurement.Job]:
+        """A job for each setup that has rows left to measure."""
         cases = prompts.sample_cases(self._cases, self.sample, self.seed)
         rows = prompts.sample_pairs(self._rows, self.pairs, self.seed)
         planned: set[Path] = set()
@@ -69,7 +55,7 @@ class Experiment:
                     folders[task] = journal.folder
             if folders:
                 settings = setup.settings(self._user, self.seed, self.temperature)
-                yield measuring.Job(
+                yield measurement.Job(
                     settings=settings, seed=self.seed, folders=folders, cases=cases, rows=rows
                 )
 
@@ -94,7 +80,7 @@ class Experiment:
         return prompts.memory_rows(self.folder or prompts.BUILT_IN) if wanted else []
 
     def _setups(self) -> list[Setup]:
-        for profile in self.profiles:
+        for profile in self.profiles or ():
             if profile not in PROFILES:
                 raise ConfigError(f"{profile!r} isn't a profile. {suggest(profile, PROFILES)}")
         models = self.models or [self._user.chat_model or DEFAULT_NAME]
@@ -133,7 +119,7 @@ class Experiment:
         )
 
     def _fetch(self, model: str) -> str:
-        """Done here, so that a wrong name fails at once and no conversion counts as a peak."""
+        """Fetch a model first, so that a wrong name fails at once and converting isn't measured."""
         weights = Models(self._user).pull(model)
         is_served = model in self._user.models and self._user.models[model].url
         return weights.name if weights and not is_served else model

@@ -1,4 +1,4 @@
-"""From the rows in a results folder to its figures. Every interval is a 95% one."""
+"""Turns the rows in a results folder into figures. Every interval is a 95% one."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ import numpy as np
 
 from mindgate.evals import routing
 from mindgate.evals.memory_rows import Row
-from mindgate.evals.metrics import interval, latency, mean_interval, percent
+from mindgate.evals.metrics import RESAMPLES, interval, latency, mean_interval, share
 from mindgate.evals.paper.journal import Journal, Record
 from mindgate.evals.paper.setups import Task
 from mindgate.inference.usage import Usage
@@ -19,11 +19,10 @@ from mindgate.inference.usage import Usage
 Figures = dict[str, Any]
 
 _ORDER = ("keyword", "similarity", "default", "cascade", "worded", "hybrid", "paper")
-_RESAMPLES = 2000
 
 
 def journals(results: Path, task: Task) -> dict[str, Journal]:
-    """By label. Runs that would share one go by their folder's name."""
+    """A task's runs by label. Runs that would share a label go by their folder's name."""
     runs = [(run, j) for j in Journal.all_in(results) if (run := j.run()).task == task]
     runs.sort(key=lambda found: (_ORDER.index(found[0].setup), found[0].peak_mb))
     labels = [run.label for run, _ in runs]
@@ -34,7 +33,7 @@ def journals(results: Path, task: Task) -> dict[str, Journal]:
 
 
 def summarise(results: Path) -> dict[str, dict[str, Figures]]:
-    """Holds no prompt or reply, so it can be published whoever owns the prompts."""
+    """All figures of a results folder. No prompt or reply is in it, so it can be published."""
     decided, talked = journals(results, "routing"), journals(results, "memory")
     return {
         "routing": {k: j.run().model_dump() | _routing(j.decisions()) for k, j in decided.items()},
@@ -55,7 +54,7 @@ def _routing(records: Sequence[Record[routing.Case]]) -> Figures:
         route["recall_interval"] = interval(sum(not result.is_miss for result in own), len(own))
         route["latency"] = latency([result.reply.latency_ms for result in own])
     return figures | {
-        "accuracy": _share([not result.is_miss for result in results]),
+        "accuracy": share([not result.is_miss for result in results]),
         "macro_f1_interval": _macro_f1_interval(results),
         "latency": _times(records),
         "turns": {"decision": _costs(records)},
@@ -69,19 +68,13 @@ def _memory(records: Sequence[Record[Row]]) -> Figures:
         by_category[read.asked.category].append(read.asked.is_right(read.reply.response))
     return {
         "n": len(records),
-        "reads_right": _share([right for own in by_category.values() for right in own]),
-        "write_label_recall": _share([write.reply.action == "memory_write" for write in writes]),
-        "leaked_to_services": _share([record.reply.action == "route" for record in records]),
+        "reads_right": share([right for own in by_category.values() for right in own]),
+        "write_label_recall": share([write.reply.action == "memory_write" for write in writes]),
+        "leaked_to_services": share([record.reply.action == "route" for record in records]),
         "latency": _times(records),
-        "per_category": {name: _share(by_category[name]) for name in sorted(by_category)},
+        "per_category": {name: share(by_category[name]) for name in sorted(by_category)},
         "turns": {kind: _costs(own) for kind, own in (("write", writes), ("read", reads)) if own},
     }
-
-
-def _share(outcomes: Sequence[bool]) -> Figures:
-    count, total = sum(outcomes), len(outcomes)
-    shown = {"percent": percent(count, total), "interval": interval(count, total)}
-    return shown | {"count": count, "out_of": total}
 
 
 def _times(records: Sequence[Record[Any]]) -> Figures:
@@ -121,7 +114,7 @@ def _macro_f1_interval(results: Sequence[routing.Result]) -> list[float]:
     wanted = np.array([[r.case.label == label for label in labels] for r in results], float)
     got = np.array([[r.predicted == label for label in labels] for r in results], float)
     size = len(results)
-    draws = np.random.default_rng(0).multinomial(size, [1 / size] * size, _RESAMPLES)
+    draws = np.random.default_rng(0).multinomial(size, [1 / size] * size, RESAMPLES)
     f1 = 2 * (draws @ (wanted * got)) / np.maximum(draws @ (wanted + got), 1)
     macro = f1.sum(axis=1) / (draws @ wanted > 0).sum(axis=1)
     low, high = (round(100 * float(bound), 1) for bound in np.percentile(macro, [2.5, 97.5]))

@@ -1,4 +1,4 @@
-"""One run's folder. Each row is kept as it is measured, so that a stopped run goes on."""
+"""One run's folder. Each row is saved as it is measured, so that a stopped run can resume."""
 
 import re
 from collections.abc import Iterator

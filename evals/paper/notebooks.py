@@ -1,4 +1,4 @@
-"""What the notebooks need beside their plots."""
+"""For the notebooks: finding or making results, and listing wrong answers."""
 
 from pathlib import Path
 

@@ -7,8 +7,8 @@ from pydantic import RootModel
 
 from mindgate.errors import ConfigError
 from mindgate.evals.memory_rows import Row, read_rows
+from mindgate.evals.metrics import stratified
 from mindgate.evals.routing import Case, check_labels, read_cases
-from mindgate.evals.sampling import stratified
 from mindgate.files import read_jsonl, read_table
 from mindgate.service_catalog.loading import load_catalog
 

@@ -11,7 +11,7 @@ Task = Literal["routing", "memory"]
 
 _SAMPLING_NODES = ("classify", "converse", "memory_read")
 # A leak is counted and not served: a service's time would be taken for memory's.
-_NO_SERVICES = {"nodes": {"route": {"strategy": "mindgate.evals.paper.measuring:no_service"}}}
+_NO_SERVICES = {"nodes": {"route": {"strategy": "mindgate.evals.paper.measurement:no_service"}}}
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Setup:
         return list(dict.fromkeys(name for names in self.models.values() for name in names))
 
     def settings(self, user: Settings, seed: int, temperature: float) -> dict[str, Any]:
-        """Of the user's settings only the machine's count, so that a name means one method."""
+        """A run's settings. Only the machine's come from the user, so a name means one method."""
         own = user.model_dump(mode="json", include={"model_dir", "threads", "models"})
         own["models"] = merge(own["models"], {name: {"seed": seed} for name in self.all_models})
         sampling = {node: {"temperature": temperature} for node in _SAMPLING_NODES}

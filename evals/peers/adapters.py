@@ -1,10 +1,12 @@
-"""What a peer's memory must do, and our encoder in the form that both peers take."""
+"""The interface that each peer's memory is wrapped in, and our encoder wrapped for them."""
 
 from typing import Any, Protocol
 
 from langchain_core.embeddings import Embeddings
 
 from mindgate.inference.encoders import Encoder
+from mindgate.inference.models import Models
+from mindgate.settings import Settings
 
 RESULTS = 5
 MOST_TOKENS_A_WRITE = 384
@@ -22,7 +24,7 @@ class PeerMemory(Protocol):
 
 
 def bounded(schema: Any) -> Any:
-    """A small model that may go on for ever does, and its JSON is then cut short."""
+    """Limit a schema's strings and arrays, or a small model runs on until its JSON is cut."""
     if isinstance(schema, list):
         return [bounded(part) for part in schema]
     if not isinstance(schema, dict):
@@ -41,3 +43,8 @@ class OurEmbeddings(Embeddings):
     def embed_query(self, text: str) -> list[float]:
         vector: list[float] = self._encoder.embed([text])[0].tolist()
         return vector
+
+
+def own_encoder(settings: Settings, source: str) -> Encoder:
+    """An encoder for one contender. A shared one would answer from the other's cache."""
+    return Models(settings).encoder(source)

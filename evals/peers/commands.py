@@ -1,20 +1,17 @@
 """`mindgate eval peers`."""
 
-import json
 from enum import StrEnum
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from mindgate.errors import ConfigError
-from mindgate.evals.running import scratch_mind
+from mindgate.evals.harness import print_json, scratch_mind
 from mindgate.gateway.cli.options import CatalogFile, Config
 
-app = typer.Typer()
-_peers = typer.Typer(help="Measure other libraries beside mindgate.", no_args_is_help=True)
-app.add_typer(_peers, name="peers")
+app = typer.Typer(help="Measure other libraries beside mindgate.", no_args_is_help=True)
 
 _MESSAGES = Path(__file__).parents[1] / "data" / "messages.jsonl"
 
@@ -30,7 +27,7 @@ class Contender(StrEnum):
     MEM0 = "mem0"
 
 
-@_peers.command()
+@app.command()
 def routing(
     file: Annotated[
         Path | None, typer.Argument(help="As for `eval routing`. Unset, the built-in messages.")
@@ -48,12 +45,12 @@ def routing(
 
     with scratch_mind(config, catalog=catalog) as mind:
         result = compare(mind, file or _MESSAGES, sample, seed)
-    _print(result)
+    print_json(result)
     if out:
         save(out, result)
 
 
-@_peers.command()
+@app.command()
 def memory(
     file: Annotated[
         Path | None, typer.Argument(help="As for `eval memory`. Unset, the built-in ones.")
@@ -91,13 +88,9 @@ def memory(
     with scratch_mind(config, models={model: {"context": context}}) as mind:
         about = {"file": source.name, "delayed": delayed, "sample": sample}
         result = compare(mind, rows, only or list(Contender), seed, out, about, again=bool(only))
-    _print(result)
+    print_json(result)
 
 
 def _require(module: str) -> None:
     if find_spec(module) is None:
         raise ConfigError(f"{module} isn't installed. In a clone, run: pip install '.[peers]'")
-
-
-def _print(result: dict[str, Any]) -> None:
-    typer.echo(json.dumps(result, indent=2))

@@ -10,12 +10,11 @@ from scipy.stats import binomtest
 
 from mindgate.decision import CONVERSATION_ROUTE, CONVERSE, Choice
 from mindgate.errors import ConfigError
-from mindgate.evals.metrics import latency, timed
-from mindgate.evals.peers.semantic import Utterance, build_router
-from mindgate.evals.peers.shared import share
+from mindgate.evals.harness import with_progress
+from mindgate.evals.metrics import latency, share, timed
+from mindgate.evals.peers.with_semantic_router import Utterance, build_router
 from mindgate.evals.results import provenance
 from mindgate.evals.routing import OUT_OF_SCOPE, Case, check_labels, read_cases
-from mindgate.evals.running import with_progress
 from mindgate.gateway.mind import Mind
 from mindgate.nodes.classify.classifiers.base import Scoring
 from mindgate.nodes.classify.verdict import cautious_verdict

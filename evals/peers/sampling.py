@@ -1,4 +1,4 @@
-"""A few facts from a file of conversations, with the questions that they settle."""
+"""Samples a file of conversations: a few questions, with every fact that they depend on."""
 
 import random
 from collections import Counter

@@ -1,7 +1,7 @@
-"""The bench: this machine's own figures, and each beside the thing that it should beat."""
+"""The measurements of `mindgate bench`, and the baselines that `--compare` adds."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any
 from mindgate.evals.memory_rows import Row
 from mindgate.evals.metrics import latency
 from mindgate.evals.paper.prompts import sample_cases, sample_pairs
-from mindgate.evals.peak import peak_mb
+from mindgate.evals.results import peak_mb
 from mindgate.evals.routing import Case
 from mindgate.evals.served import Served
 from mindgate.evals.speed import engines, probes, script
@@ -50,7 +50,7 @@ class Bench:
             log.info("Timing decisions and memory")
             figures: Figures = {"start_s": round(gateway.start_s, 1)}
             figures["decision"] = latency([probes.decision_ms(gateway, p) for p in idle])
-            figures |= _memory(gateway, self.rows)
+            figures |= probes.memory_latency(gateway, self.rows)
             log.info("Timing replies")
             probes.settle(gateway)
             figures["first_token"] = self._conversation(gateway)
@@ -83,7 +83,7 @@ class Bench:
             gateway.turn("What is my horse called?", "warm", max_tokens=1)
             cases = sample_cases(self.cases, self.sample, seed=0)
             decisions = [probes.decision_ms(gateway, case.prompt) for case in cases]
-            memory = _memory(gateway, sample_pairs(self.rows, self.sample, seed=0))
+            memory = probes.memory_latency(gateway, sample_pairs(self.rows, self.sample, seed=0))
         return {"decision": latency(decisions), **memory}
 
     def llama_cpp(self, weights: Path) -> Figures:
@@ -127,7 +127,3 @@ class Bench:
         requests = script.requests()
         probes.crowd(gateway, requests[:_PLAYERS], 2)  # so that every slot holds the persona
         return probes.crowd(gateway, requests[_PLAYERS:], self.tokens // 2)
-
-
-def _memory(gateway: Served, rows: Sequence[Row]) -> Figures:
-    return {kind: latency(times) for kind, times in probes.memory_ms(gateway, rows).items()}

@@ -1,4 +1,4 @@
-"""llama.cpp's own programs, on the same file and threads as the gateway."""
+"""Runs llama-bench and llama-server on the gateway's model file, for comparison."""
 
 import json
 import shutil
@@ -9,10 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import httpx
-
 from mindgate.errors import ModelError
-from mindgate.evals.served import free_port, is_healthy
+from mindgate.evals.served import connect, free_port, is_healthy
 
 _SLOT_TOKENS = 1024
 
@@ -48,7 +46,7 @@ def llama_server(weights: Path, threads: int, slots: int) -> Iterator[str]:
     }
     command = ["llama-server", *(str(word) for option in options.items() for word in option)]
     with (
-        httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False) as client,
+        connect(f"http://127.0.0.1:{port}") as client,
         subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server,
     ):
         try:

@@ -12,7 +12,7 @@ from typing import Any
 from mindgate.errors import ModelError
 from mindgate.evals.memory import request_for
 from mindgate.evals.memory_rows import Row
-from mindgate.evals.metrics import timed
+from mindgate.evals.metrics import latency, timed
 from mindgate.evals.served import Served
 from mindgate.evals.speed import script
 
@@ -43,24 +43,20 @@ def settle(gateway: Served) -> None:
     """Wait until the gateway has nothing left to do in the background."""
     deadline = time.monotonic() + _SETTLE_LIMIT_S
     while time.monotonic() < deadline and (
-        gateway.process.cpu_percent(0.15) > _IDLE_CPU_PERCENT or pending(gateway)
+        gateway.process.cpu_percent(0.15) > _IDLE_CPU_PERCENT or gateway.pending_observations()
     ):
         pass
-
-
-def pending(gateway: Served) -> int:
-    return int(gateway.client.get("/health").json()["pending_observations"])
 
 
 def decision_ms(gateway: Served, prompt: str) -> float:
     return timed(partial(gateway.turn, prompt, "decisions", route_only=True))[1]
 
 
-def memory_ms(gateway: Served, rows: Sequence[Row]) -> dict[str, list[float]]:
+def memory_latency(gateway: Served, rows: Sequence[Row]) -> dict[str, dict[str, float]]:
     times: dict[str, list[float]] = {"write": [], "read": []}
     for row in rows:
         times[row.kind].append(timed(partial(gateway.turn, **request_for(row)))[1])
-    return times
+    return {kind: latency(own) for kind, own in times.items()}
 
 
 def stream(gateway: Served, prompt: str, session_id: str, **fields: Any) -> Streamed:
@@ -106,7 +102,7 @@ def first_tokens_idle(gateway: Served, prompts: Sequence[str]) -> list[float]:
 def first_tokens_while_observing(gateway: Served, prompts: Sequence[str]) -> list[float]:
     times, remarks = list[float](), iter(script.remarks())
     for prompt in prompts:
-        while pending(gateway) < 2 or not _is_working(gateway):
+        while gateway.pending_observations() < 2 or not _is_working(gateway):
             if (remark := next(remarks, None)) is None:
                 return times
             gateway.turn(remark, remark, max_tokens=1)
@@ -128,7 +124,9 @@ def crowd(gateway: Served, prompts: Sequence[str], tokens: int) -> dict[str, flo
 
 
 def _is_working(gateway: Served) -> bool:
-    return gateway.process.cpu_percent(0.3) > _IDLE_CPU_PERCENT and pending(gateway) > 0
+    return (
+        gateway.process.cpu_percent(0.3) > _IDLE_CPU_PERCENT and gateway.pending_observations() > 0
+    )
 
 
 def _tokens(

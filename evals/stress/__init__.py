@@ -1,1 +1,1 @@
-"""A real gateway under load, under kills and in replicas."""
+"""Stress tests of a real gateway: many players, kill -9, and two replicas."""

@@ -1,28 +1,17 @@
 """`mindgate eval load`, `kills` and `replicas`."""
 
-import json
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from mindgate.errors import ConfigError
-from mindgate.evals.running import Misses
-from mindgate.evals.stress import kill_commands, replica_commands
+from mindgate.errors import ServiceError
+from mindgate.evals.harness import Misses, print_json, with_progress
 from mindgate.gateway.cli.options import Config
-from mindgate.settings import load_settings
-
-if TYPE_CHECKING:
-    import httpx
-    import psutil
 
 app = typer.Typer()
-app.add_typer(kill_commands.app)
-app.add_typer(replica_commands.app)
 
 
 @app.command()
@@ -39,61 +28,65 @@ def load(
 ) -> None:
     """Success, latency, privacy, CPU and memory while many players write and read facts."""
     from mindgate.evals.results import provenance
-    from mindgate.evals.stress.load import Plan, run_load
+    from mindgate.evals.served import models_served
+    from mindgate.evals.stress.load import Plan, gateway_under_load, run_load
 
     turns_each = max(1, round(seconds / every))
     plan = Plan(players, every, turns_each, seed, world_id=f"load-{secrets.token_hex(8)}")
-    with _gateway(url, config, plan.world_id) as (client, process):
-        models = _models_served(client)
+    with gateway_under_load(url, config, plan.world_id) as (client, process):
+        models = models_served(client)
         report = run_load(client, plan, process)
     shown = report.pop("misses")
     for miss in shown if misses else ():
         typer.echo(miss, err=True)
-    typer.echo(json.dumps(provenance(models, seed) | report, indent=2))
+    print_json(provenance(models, seed) | report)
 
 
-@contextmanager
-def _gateway(
-    url: str, config: Path | None, world_id: str
-) -> Iterator[tuple["httpx.Client", "psutil.Process | None"]]:
-    """A gateway of our own, or the user's, where the test's world is erased afterwards."""
+@app.command()
+def kills(
+    kills: Annotated[int, typer.Option(min=1, help="How many times the gateway dies.")] = 50,
+    seed: Annotated[int, typer.Option(help="Chooses the moments and what is said.")] = 0,
+    chat_model: Annotated[
+        str, typer.Option(help="A write needs none, and a small one restarts sooner.")
+    ] = "smollm2-135m",
+    config: Config = None,
+) -> None:
+    """Whether kill -9 under eight writing players loses, doubles or damages anything."""
     import httpx
 
+    from mindgate.evals.results import provenance
     from mindgate.evals.served import Served
+    from mindgate.evals.stress.kills import PLAYERS, run_kills
 
-    key = load_settings(config).admin_key.get_secret_value()
-    # Past httpx's own cap, turns would queue here and not at the gateway.
-    limits = httpx.Limits(max_connections=None, max_keepalive_connections=20)
-
-    def connect(url: str, headers: dict[str, str]) -> httpx.Client:
-        return httpx.Client(
-            base_url=url, headers=headers, limits=limits, timeout=600, trust_env=False
-        )
-
-    if url:
-        with connect(url, {"Authorization": f"Bearer {key}"} if key else {}) as client:
-            try:
-                yield client, None
-            finally:
-                with suppress(httpx.HTTPError):
-                    client.delete("/v1/state", params={"world_id": world_id})
-        return
     with (
         TemporaryDirectory() as folder,
-        Served(Path(folder), config) as served,
-        connect(served.url, served.headers) as client,
+        Served(Path(folder), config, chat_model=chat_model) as served,
     ):
-        yield client, served.process
+        try:
+            report = run_kills(served, Path(folder), with_progress(range(kills), "Killing"), seed)
+        except httpx.HTTPStatusError as error:
+            raise ServiceError(f"The gateway refused a request: {error.response.text}") from error
+    plan = {"kills": kills, "players": PLAYERS}
+    print_json(provenance([chat_model], seed) | plan | report)
+    if not report["passed"]:
+        raise typer.Exit(1)
 
 
-def _models_served(client: "httpx.Client") -> list[str]:
-    import httpx
+@app.command()
+def replicas(
+    database_url: Annotated[
+        str, typer.Option(help="An empty PostgreSQL database, which is left empty.")
+    ],
+    file: Annotated[
+        Path | None, typer.Argument(help="Conversations as JSON Lines. Unset, the built-in ones.")
+    ] = None,
+    config: Config = None,
+) -> None:
+    """The memory eval on SQLite, on two replicas in turn, and with one of them killed midway."""
+    from mindgate.evals.memory_rows import DATA, read_rows
+    from mindgate.evals.stress.replicas import compare
 
-    try:
-        client.get("/v1/agents").raise_for_status()  # /health needs no key
-        return [model["name"] for model in client.get("/health").json()["models"]]
-    except httpx.HTTPError as error:
-        cause = str(error).partition("\n")[0]
-        raise ConfigError(
-            f"The gateway can't be used: {cause}. Check --url and MINDGATE_ADMIN_KEY."
-        ) from error
+    report = compare(read_rows(file or DATA / "conversations.jsonl"), database_url, config)
+    print_json(report)
+    if not report["passed"]:
+        raise typer.Exit(1)

@@ -15,7 +15,7 @@ from typing import Any
 
 import httpx
 
-from mindgate.evals.served import Served
+from mindgate.evals.served import Served, listed
 from mindgate.storage.backup import damaged_databases
 
 PLAYERS = 8
@@ -95,8 +95,8 @@ def audit(client: httpx.Client, told: Sequence[Told]) -> dict[str, Any]:
     """Compare what the gateway holds with what it confirmed, then send every request once more."""
     found = Counter[str]()
     for user_id in {line.user_id for line in told}:
-        turns = Counter(turn["prompt"] for turn in _listed(client, "turns", user_id))
-        facts = {fact["id"]: fact["text"] for fact in _listed(client, "memories", user_id)}
+        turns = Counter(turn["prompt"] for turn in listed(client, "turns", user_id=user_id))
+        facts = {fact["id"]: fact["text"] for fact in listed(client, "memories", user_id=user_id)}
         values = Counter(word.strip(".") for text in facts.values() for word in text.split())
         for line in told:
             if line.user_id != user_id or line.reply is None:
@@ -124,16 +124,6 @@ def _attempt(client: httpx.Client, line: Told) -> bool:
     except httpx.TransportError as error:
         line.cut_off += not isinstance(error, httpx.ConnectError)
     return line.reply is not None
-
-
-def _listed(client: httpx.Client, what: str, user_id: str) -> Iterator[dict[str, Any]]:
-    query = {"user_id": user_id, "history": "true", "limit": "1000"}
-    while True:
-        page = client.get(f"/v1/{what}", params=query).raise_for_status().json()
-        yield from page[what]
-        if not page["next_cursor"]:
-            return
-        query["cursor"] = page["next_cursor"]
 
 
 def _damaged_in_copy(data_dir: Path) -> list[str]:

@@ -7,20 +7,24 @@ that moment. So a slow gateway can't lighten its own load.
 import re
 import time
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import httpx
 import numpy as np
 import psutil
 
+from mindgate.evals.harness import with_progress
 from mindgate.evals.memory_rows import Share
 from mindgate.evals.metrics import latency
-from mindgate.evals.running import with_progress
+from mindgate.evals.served import Served, connect
 from mindgate.evals.stress.players import Line, Script
+from mindgate.settings import load_settings
 
 TIMEOUT_S = 30
 _SETTLED_S = 120
@@ -80,6 +84,24 @@ class _Gauge:
             "resident_mb_peak": round(resident_mb.max()),
             "growth_percent": round(float(100 * (resident_mb[-1] / resident_mb[settled] - 1)), 1),
         }
+
+
+@contextmanager
+def gateway_under_load(
+    url: str, config: Path | None, world_id: str
+) -> Iterator[tuple[httpx.Client, psutil.Process | None]]:
+    """A gateway of our own, or the user's, where the test's world is erased afterwards."""
+    key = load_settings(config).admin_key.get_secret_value()
+    if not url:
+        with TemporaryDirectory() as folder, Served(Path(folder), config) as served:
+            yield served.client, served.process
+        return
+    with connect(url, key) as client:
+        try:
+            yield client, None
+        finally:
+            with suppress(httpx.HTTPError):
+                client.delete("/v1/state", params={"world_id": world_id})
 
 
 def run_load(client: httpx.Client, plan: Plan, process: psutil.Process | None) -> dict[str, Any]:

@@ -12,11 +12,11 @@ from typing import Any
 import httpx
 
 from mindgate.errors import ConfigError, InvalidInputError
+from mindgate.evals.harness import with_progress
 from mindgate.evals.memory import DRAIN_LIMIT_S, request_for, score
 from mindgate.evals.memory_rows import Row
 from mindgate.evals.results import provenance
-from mindgate.evals.running import with_progress
-from mindgate.evals.served import Served
+from mindgate.evals.served import Served, listed, models_served
 from mindgate.storage import Storage
 from mindgate.turn import TurnReply
 
@@ -37,16 +37,14 @@ class _Pass:
             for row, reply in zip(rows, self._replies, strict=True)
         ]
         users = {row.conversation for row in rows}
-        log = {
-            turn["turn_id"]: turn for user in users for turn in self._listed("turns", user_id=user)
-        }
+        log = {turn["turn_id"]: turn for user in users for turn in self._listed("turns", user)}
         self.turns = Counter((turn["user_id"], turn["prompt"]) for turn in log.values())
         self.unlogged = {n for n, reply in enumerate(self._replies) if reply.turn_id not in log}
         # What a model extracts may vary from run to run. The words that it came from stay.
         self.facts = Counter(
             (user, fact["text"], fact["current"])
             for user in users
-            for fact in self._listed("memories", user_id=user, history="true")
+            for fact in self._listed("memories", user)
             if fact["origin"] != "observed"
         )
 
@@ -90,20 +88,11 @@ class _Pass:
         if row and row.kind not in ("read", "abstain"):
             return
         deadline = time.monotonic() + DRAIN_LIMIT_S
-        while self._get("/health")["pending_observations"] and time.monotonic() < deadline:
+        while self._gateways[0].pending_observations() and time.monotonic() < deadline:
             time.sleep(0.05)
 
-    def _listed(self, what: str, **query: str) -> Iterator[dict[str, Any]]:
-        page = {"next_cursor": ""}
-        while True:
-            page = self._get(f"/v1/{what}", **query, cursor=page["next_cursor"])
-            yield from page[what]
-            if not page["next_cursor"]:
-                return
-
-    def _get(self, path: str, **query: str) -> Any:
-        params = query | {"world_id": self._world}
-        return self._gateways[0].client.get(path, params=params).raise_for_status().json()
+    def _listed(self, what: str, user_id: str) -> Iterator[dict[str, Any]]:
+        return listed(self._gateways[0].client, what, user_id=user_id, world_id=self._world)
 
 
 def compare(rows: Sequence[Row], database_url: str, config: Path | None) -> dict[str, Any]:
@@ -117,7 +106,7 @@ def compare(rows: Sequence[Row], database_url: str, config: Path | None) -> dict
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory()))
         with Served(folder / "alone", config) as alone:
-            models = [model["name"] for model in alone.client.get("/health").json()["models"]]
+            models = models_served(alone.client)
             one = _Pass("sqlite", [alone], rows)
         stack.callback(remove_all, database_url)
         pair = [

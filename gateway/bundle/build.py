@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 import onnxruntime
 
+from mindgate.files.text import new_folder
 from mindgate.gateway.bundle import notices
 from mindgate.gateway.bundle.authored import add_authored, add_strategies
 from mindgate.gateway.bundle.config import config_text
@@ -19,7 +20,7 @@ from mindgate.gateway.bundle.models import ModelCopier
 from mindgate.gateway.bundle.packages import add_packages, needed_distributions
 from mindgate.gateway.bundle.runtime import PACKAGES, PROGRAM, add_runtime
 from mindgate.gateway.bundle.start import CONFIG, LLAMA, MODELS
-from mindgate.gateway.bundle.tools import BundleError, new_folder
+from mindgate.gateway.bundle.tools import BundleError
 from mindgate.settings import Settings
 
 log = logging.getLogger(__name__)

@@ -12,8 +12,9 @@ from importlib.metadata import distribution, version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from mindgate.files.text import new_folder
 from mindgate.gateway.bundle.levels import Level, levels
-from mindgate.gateway.bundle.tools import copy, new_folder, run
+from mindgate.gateway.bundle.tools import copy, run
 from mindgate.inference.cpus import available_threads
 from mindgate.settings import Settings
 

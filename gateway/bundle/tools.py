@@ -2,10 +2,7 @@
 
 import shutil
 import subprocess
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from mindgate.errors import MindgateError
 
@@ -22,19 +19,6 @@ def run(doing: str, cure: str, *command: str | Path, env: dict[str, str] | None 
     if result.returncode:
         output = result.stdout[-3000:].decode(errors="replace").strip()
         raise BundleError(f"Can't {doing}. {cure} The output ended:\n{output}")
-
-
-@contextmanager
-def new_folder(path: Path) -> Iterator[Path]:
-    """A folder to fill, which appears at `path` only once it is whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=f"{path.name}.partial-", dir=path.parent) as scratch:
-        partial = Path(scratch, path.name)
-        partial.mkdir()
-        yield partial
-        if path.exists():
-            path.rename(Path(scratch, f"{path.name}.old"))
-        partial.rename(path)
 
 
 def copy(source: Path, target: Path) -> None:

@@ -9,10 +9,7 @@ from rich.filesize import decimal
 from mindgate.gateway.cli.options import CatalogFile, Config, Profile, console
 from mindgate.settings import load_settings
 
-app = typer.Typer()
 
-
-@app.command()
 def bundle(
     folder: Annotated[Path, typer.Argument(help="A new or empty folder.", show_default=False)],
     config: Config = None,

@@ -13,9 +13,9 @@ from mindgate.gateway.cli.options import (
     AgentId,
     CatalogFile,
     Config,
-    DataDir,
-    Profile,
+    SettingsFlags,
     console,
+    with_flags,
 )
 from mindgate.settings import Settings, load_settings
 
@@ -30,13 +30,11 @@ _GOOD_EXAMPLES = 10
 _CONFUSED_SHARE = 0.05
 
 
+@with_flags
 def explain(
+    flags: SettingsFlags,
     text: Annotated[str, typer.Argument(help="What a player might say.")],
     agent_id: AgentId = "default",
-    data_dir: DataDir = None,
-    config: Config = None,
-    catalog: CatalogFile = None,
-    profile: Profile = None,
 ) -> None:
     """Show how a message is scored, with no conversation before it."""
     from mindgate.nodes.classify.classifiers.registry import NAMES
@@ -44,7 +42,7 @@ def explain(
 
     if not text.strip():
         raise InvalidInputError("The text is blank. Give what a player might say, in quotes.")
-    settings = load_settings(config, data_dir=data_dir, catalog=catalog, profile=profile)
+    settings = flags.load()
     node = settings.nodes.classify
     if node.strategy not in NAMES:
         raise InvalidInputError("Only built-in classifiers have scores. Try `mindgate chat`.")

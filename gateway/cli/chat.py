@@ -7,13 +7,11 @@ from uuid import uuid4
 from mindgate.errors import MindgateError
 from mindgate.gateway.cli.options import (
     AgentId,
-    CatalogFile,
-    Config,
-    DataDir,
-    Profile,
+    SettingsFlags,
     UserId,
     WorldId,
     console,
+    with_flags,
 )
 from mindgate.turn import TurnReply
 
@@ -21,21 +19,19 @@ if TYPE_CHECKING:
     from mindgate.gateway.mind import Mind
 
 
+@with_flags
 def chat(
+    flags: SettingsFlags,
     agent_id: AgentId = "default",
     user_id: UserId = "player",
     world_id: WorldId = "default",
-    data_dir: DataDir = None,
-    config: Config = None,
-    catalog: CatalogFile = None,
-    profile: Profile = None,
 ) -> None:
     """Talk to a character in the terminal, and see each decision and its time."""
     from mindgate.gateway.mind import Mind
 
     ids = {"agent_id": agent_id, "user_id": user_id, "world_id": world_id}
     ids["session_id"] = uuid4().hex
-    with Mind(config, data_dir=data_dir, catalog=catalog, profile=profile) as mind:
+    with Mind(flags.load()) as mind:
         name = mind.resources.characters[agent_id].name
         mind.warm_up()
         console.print(f"Talking to {name}. Ctrl+C interrupts a reply, or leaves.", style="dim")

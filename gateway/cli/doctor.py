@@ -6,15 +6,12 @@ import typer
 
 from mindgate.errors import ConfigError
 from mindgate.gateway.cli.options import CatalogFile, Config, DataDir, console
-from mindgate.gateway.operations.doctor.finding import Finding
+from mindgate.gateway.operations.doctor import Finding
 from mindgate.settings import Settings, load_settings
-
-app = typer.Typer()
 
 _COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
 
 
-@app.command()
 def doctor(config: Config = None, catalog: CatalogFile = None, data_dir: DataDir = None) -> None:
     """Check the CPU and GPU, models, memory, storage and servers. A problem exits with 1."""
     problems = 0
@@ -27,7 +24,7 @@ def doctor(config: Config = None, catalog: CatalogFile = None, data_dir: DataDir
 
 
 def _findings(settings: Settings) -> Iterator[Finding]:
-    from mindgate.gateway.operations.doctor import engine, servers, state, weights
+    from mindgate.gateway.operations.doctor import engine, servers, storage, weights
     from mindgate.service_catalog.catalog import Catalog
     from mindgate.service_catalog.characters import load_characters
     from mindgate.service_catalog.loading import load_catalog
@@ -43,5 +40,5 @@ def _findings(settings: Settings) -> Iterator[Finding]:
     except ConfigError as error:
         yield Finding("problem", "Catalog", str(error))
     yield from weights.check_models(settings, catalog, engine_runs=build is not None)
-    yield from state.check_state(settings)
+    yield from storage.check_storage(settings)
     yield from servers.check_servers(settings, catalog)

@@ -8,15 +8,15 @@ import typer
 
 from mindgate.errors import MindgateError
 from mindgate.gateway.cli import (
+    backups,
     bundle,
     catalog,
     chat,
-    data,
     doctor,
     memories,
     models,
+    saves,
     serve,
-    state,
     tokens,
 )
 
@@ -26,15 +26,14 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.command()(serve.serve)
-app.command()(chat.chat)
-app.command()(catalog.explain)
+for _command in (serve.serve, chat.chat, catalog.explain, tokens.token, doctor.doctor):
+    app.command()(_command)
+for _chore in (backups.backup, backups.restore, backups.move, bundle.bundle):
+    app.command()(_chore)
 app.add_typer(catalog.app, name="catalog")
 app.add_typer(models.app, name="models")
 app.add_typer(memories.app, name="memories")
-app.add_typer(state.app, name="state")
-for _module in (data, tokens, doctor, bundle):
-    app.add_typer(_module.app)
+app.add_typer(saves.app, name="state")
 # `eval` measures the gateway, so the gateway must not import it.
 for _plugin in entry_points(group="mindgate.commands"):
     app.add_typer(_plugin.load(), name=_plugin.name)

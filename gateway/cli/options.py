@@ -1,10 +1,15 @@
 """Options that several commands share. Commands import the heavy libraries when they run."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from inspect import Signature, signature
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from rich.console import Console
 from typer import Option
+
+from mindgate.settings import Settings, load_settings
 
 Config = Annotated[Path | None, Option(help="A settings file. Unset, mindgate.toml if present.")]
 DataDir = Annotated[Path | None, Option(help="Where turns and facts live.")]
@@ -18,3 +23,27 @@ SessionId = Annotated[str, Option(help="Which conversation.")]
 
 # Markup is off, so that what people typed is printed as it is.
 console = Console(markup=False, highlight=False, emoji=False)
+
+
+@dataclass(frozen=True)
+class SettingsFlags:
+    data_dir: DataDir = None
+    config: Config = None
+    catalog: CatalogFile = None
+    profile: Profile = None
+
+    def load(self, **more: Any) -> Settings:
+        return load_settings(**vars(self), **more)
+
+
+def with_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the fields of its first parameter's dataclass as flags."""
+    first, *own = signature(command).parameters.values()
+    flags = signature(first.annotation).parameters
+
+    def run(**values: Any) -> None:
+        command(first.annotation(**{name: values.pop(name) for name in flags}), **values)
+
+    run.__name__, run.__doc__ = command.__name__, command.__doc__
+    run.__signature__ = Signature([*own, *flags.values()])  # type: ignore[attr-defined]
+    return run

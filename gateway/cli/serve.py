@@ -12,21 +12,22 @@ from typer import Option
 
 from mindgate.errors import ConfigError
 from mindgate.gateway.access import check_exposure
-from mindgate.gateway.cli.options import CatalogFile, Config, DataDir, Profile
+from mindgate.gateway.cli.options import (
+    SettingsFlags,
+    with_flags,
+)
 from mindgate.gateway.operations.launch import Launcher, launched_by_a_game
 from mindgate.gateway.operations.logs import configure_logs
-from mindgate.settings import Settings, load_settings
+from mindgate.settings import Settings
 
 log = logging.getLogger(__name__)
 
 
+@with_flags
 def serve(
+    flags: SettingsFlags,
     host: Annotated[str | None, Option(help="Unset, 127.0.0.1.")] = None,
     port: Annotated[int | None, Option(help="Unset, 8000.")] = None,
-    data_dir: DataDir = None,
-    config: Config = None,
-    catalog: CatalogFile = None,
-    profile: Profile = None,
     child: Annotated[
         bool,
         Option(
@@ -38,10 +39,7 @@ def serve(
 ) -> None:
     """Serve the HTTP API and the console."""
     with launched_by_a_game() if child else nullcontext(None) as game:
-        settings = load_settings(
-            config, host=host, port=port, data_dir=data_dir, catalog=catalog, profile=profile
-        )
-        run_gateway(settings, game)
+        run_gateway(flags.load(host=host, port=port), game)
 
 
 def run_gateway(settings: Settings, launcher: Launcher | None = None) -> None:
@@ -63,8 +61,7 @@ def run_gateway(settings: Settings, launcher: Launcher | None = None) -> None:
     with _bind(settings.host, settings.port) as bound:
         launcher.loading(0, "Starting")
         from mindgate.gateway.assembly import prepare_personas
-        from mindgate.gateway.http.app import create_app
-        from mindgate.gateway.http.server import DrainingServer
+        from mindgate.gateway.http.app import DrainingServer, create_app
         from mindgate.gateway.mind import Mind
         from mindgate.storage.folder import wait_until_free
 

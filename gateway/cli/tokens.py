@@ -3,17 +3,12 @@
 from typing import Annotated
 
 import typer
-from pydantic import ValidationError
 
-from mindgate.errors import InvalidInputError
-from mindgate.files import describe_problems
 from mindgate.gateway.cli.options import Config
 from mindgate.settings import load_settings
+from mindgate.turn import checked
 
-app = typer.Typer()
 
-
-@app.command()
 def token(
     user_id: Annotated[str, typer.Option(help="The player.")],
     user_name: Annotated[str, typer.Option(help="Their name in groups.")] = "",
@@ -33,16 +28,7 @@ def token(
     """Print a player token, signed with the admin key."""
     from mindgate.gateway.tokens import TokenRequest, issue
 
-    try:
-        request = TokenRequest(
-            user_id=user_id,
-            user_name=user_name,
-            world_id=world_id,
-            groups=group_id or [],
-            unlocked=unlocked or [],
-            plays_alone=plays_alone,
-            expires_in_s=expires_in_s,
-        )
-    except ValidationError as error:
-        raise InvalidInputError(describe_problems(error.errors())) from error
+    ids = {"user_id": user_id, "user_name": user_name, "world_id": world_id}
+    rights = {"groups": group_id or [], "unlocked": unlocked or [], "plays_alone": plays_alone}
+    request = checked(TokenRequest, ids | rights | {"expires_in_s": expires_in_s})
     typer.echo(issue(request, load_settings(config).admin_key).token)

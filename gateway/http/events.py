@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from mindgate.gateway.events import CommandResult
-from mindgate.gateway.http.common import Limit, QueryId, QueryIds, TheCaller, TheMind
+from mindgate.gateway.http.parameters import Limit, QueryId, QueryIds, TheCaller, TheMind
 from mindgate.gateway.http.rules import PLAYERS
 from mindgate.gateway.http.turns import Done
 from mindgate.memory import EventPage, EventReport

@@ -1,6 +1,6 @@
-"""Finds out who is calling and lets them in or refuses them, before any of the body is read."""
+"""Lets a request in or refuses it, by its origin and its key, before any of the body is read."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from hashlib import sha256
 from hmac import compare_digest
@@ -14,7 +14,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from mindgate.errors import ForbiddenError, UnauthorizedError
 from mindgate.gateway import tokens
+from mindgate.gateway.access import is_loopback
 from mindgate.gateway.http.callers import Caller, Player
+from mindgate.gateway.http.errors import error_response
 from mindgate.gateway.http.rules import ADMIN, ANYONE, Rule, rule_for, rule_of
 
 _ADMIN = Caller()
@@ -66,3 +68,26 @@ class Gate:
                 "with the admin key."
             )
         return player
+
+
+class OriginGuard:
+    """Keeps web pages out: a foreign Origin and, on loopback, a foreign Host (DNS rebinding)."""
+
+    def __init__(self, app: ASGIApp, served_host: str, allowed_origins: Sequence[str]) -> None:
+        self._app = app
+        self._checks_host = is_loopback(served_host)
+        self._allowed = set(allowed_origins)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        problem = self._problem(Headers(scope=scope)) if scope["type"] == "http" else ""
+        handler = error_response(ForbiddenError(problem)) if problem else self._app
+        await handler(scope, receive, send)
+
+    def _problem(self, headers: Headers) -> str:
+        host, origin = headers.get("host", "localhost"), headers.get("origin")
+        name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
+        if self._checks_host and not is_loopback(name):
+            return f"The gateway doesn't answer to {name!r}. Call it as 127.0.0.1 or localhost."
+        if origin and origin.partition("://")[2] != host and not self._allowed & {origin, "*"}:
+            return f"Pages from {origin!r} may not call the gateway. Add it to allowed_origins."
+        return ""

@@ -1,8 +1,8 @@
-"""Services' jobs and their assets. An id leads back to its owner, and can't be guessed."""
+"""The routes for jobs and assets. They need no ids: a job's or asset's own leads to its owner."""
 
 from fastapi import APIRouter, Response
 
-from mindgate.gateway.http.common import TheCaller, TheMind
+from mindgate.gateway.http.parameters import TheCaller, TheMind
 from mindgate.gateway.http.rules import PLAYERS
 from mindgate.service_catalog.jobs import JobReply
 from mindgate.service_catalog.media import BINARY, PASSIVE_TYPES
@@ -13,13 +13,13 @@ router = APIRouter(tags=["services"])
 @router.get("/v1/jobs/{job_id}", openapi_extra=PLAYERS)
 def get_job(job_id: str, mind: TheMind, caller: TheCaller) -> JobReply:
     """How a job stands, with its results once it has succeeded."""
-    return mind.jobs.job(caller.own_id(job_id, mind.jobs.space_of(job_id)))
+    return mind.jobs.get(caller.own_id(job_id, mind.resources.services.space_of(job_id)))
 
 
 @router.delete("/v1/jobs/{job_id}", openapi_extra=PLAYERS)
 def cancel_job(job_id: str, mind: TheMind, caller: TheCaller) -> JobReply:
     """Cancel a job. One that is over stays as it ended."""
-    return mind.jobs.cancel(caller.own_id(job_id, mind.jobs.space_of(job_id)))
+    return mind.jobs.cancel(caller.own_id(job_id, mind.resources.services.space_of(job_id)))
 
 
 @router.get(
@@ -30,7 +30,7 @@ def cancel_job(job_id: str, mind: TheMind, caller: TheCaller) -> JobReply:
 )
 def get_asset(asset_id: str, mind: TheMind, caller: TheCaller) -> Response:
     """An asset's bytes. A type that a browser could run, such as HTML or SVG, is a download."""
-    file = mind.jobs.download(caller.own_id(asset_id, mind.jobs.space_of(asset_id)))
+    file = mind.jobs.asset(caller.own_id(asset_id, mind.resources.services.space_of(asset_id)))
     is_passive = file.media_type in PASSIVE_TYPES.values()
     disposition = "inline" if is_passive else "attachment"
     headers = {

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
 
-from mindgate.gateway.http.common import (
+from mindgate.gateway.http.parameters import (
     Limit,
     MayBeBlank,
     QueryId,

@@ -41,12 +41,6 @@ def read_metrics(request: Request) -> Response:
     return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
-def watch_turn(request: Request, reply: Future[TurnReply]) -> None:
-    """Count a turn when it ends."""
-    exchange: _Exchange = request.state.exchange
-    exchange.watch_turn(request, reply)
-
-
 class _Monitor:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, TypeVar
 from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 
-from mindgate.gateway.http.common import MayBeBlank, QueryIds, TheMind
+from mindgate.gateway.http.parameters import MayBeBlank, QueryIds, TheMind
 from mindgate.gateway.http.rules import ANYONE
 from mindgate.gateway.http.turns import Done
 from mindgate.inference.models import ModelInfo

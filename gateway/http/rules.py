@@ -1,4 +1,4 @@
-"""Who may call a route. Its rule is its `openapi_extra`, so the schema says what is enforced.
+"""Who may call each route. A route declares it in `openapi_extra`, so the schema shows it.
 
 A route with no rule is the admin's alone. One for PLAYERS must also hold them to their own data,
 with `QueryIds` or `TheCaller`.

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from mindgate.gateway.http.common import TheMind
+from mindgate.gateway.http.parameters import TheMind
 from mindgate.gateway.tokens import PlayerToken, TokenRequest, issue
 
 router = APIRouter(tags=["access"])

@@ -11,12 +11,10 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from mindgate.decision import Action
-from mindgate.gateway.http.common import Limit, QueryId, QueryIds, TheCaller, TheMind
 from mindgate.gateway.http.errors import explain
-from mindgate.gateway.http.job_limits import JobLimits
-from mindgate.gateway.http.monitoring import watch_turn
+from mindgate.gateway.http.parameters import Limit, QueryId, QueryIds, TheCaller, TheMind
 from mindgate.gateway.http.rules import PLAYERS
-from mindgate.gateway.http.traffic import Traffic
+from mindgate.gateway.http.traffic import JobLimits, Traffic
 from mindgate.gateway.mind import Mind
 from mindgate.nodes.channel import Channel, EventName, Listener
 from mindgate.scope import Scope
@@ -124,7 +122,7 @@ def _start(
 
     channel, release = Channel(listen), traffic.start_turn(turn, player)
     running = TURN_THREADS.submit(copy_context().run, run)
-    watch_turn(request, running)
+    request.state.exchange.watch_turn(request, running)
     reply = asyncio.wrap_future(running)
     reply.add_done_callback(lambda _: release())
     return channel, reply

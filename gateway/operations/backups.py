@@ -10,11 +10,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 
 from mindgate.errors import ConfigError, StorageError
+from mindgate.gateway.assembly import open_storage
 from mindgate.gateway.operations.restore import restore_folder
 from mindgate.nodes.classify.classifiers.lessons import Lessons, SharedLessons
 from mindgate.settings import Settings
 from mindgate.storage import Storage
-from mindgate.storage.backup import copy_folder, damaged_databases, new_folder
+from mindgate.storage.backup import LOCK_FILE, copy_folder, damaged_databases, new_backup
 from mindgate.storage.transfer import transfer
 
 # By their words, because `copytree` keeps no more of an error. The last are SQLite's.
@@ -25,10 +26,15 @@ def holds_data(settings: Settings) -> bool:
     return Storage.exists(settings.data_dir, database_url=_url(settings))
 
 
-def back_up(settings: Settings, target: Path) -> None:
+def require_data(settings: Settings) -> None:
+    """Refuse a mistyped place, which would give an empty copy or an erasure of nothing."""
     if not holds_data(settings):
         place = "The database" if _url(settings) else settings.data_dir
-        raise ConfigError(f"{place} holds no mindgate data. Check --data-dir and database_url.")
+        raise ConfigError(f"{place} holds no mindgate data. Check --data-dir and `database_url`.")
+
+
+def back_up(settings: Settings, target: Path) -> None:
+    require_data(settings)
     if not _url(settings):
         copy_folder(settings.data_dir, target)
         if damaged := damaged_databases(target):
@@ -38,10 +44,10 @@ def back_up(settings: Settings, target: Path) -> None:
                 "earlier one."
             )
         return
-    with _database(settings) as source, new_folder(target) as partial:
+    with open_storage(settings) as source, new_backup(target) as partial:
         with Storage(partial) as copy:
             transfer(source, copy)
-        (partial / "lock").unlink(missing_ok=True)
+        (partial / LOCK_FILE).unlink(missing_ok=True)
         if lessons := SharedLessons(source).read():
             Lessons(partial).write(lessons)
 
@@ -53,13 +59,13 @@ def restore(settings: Settings, backup: Path) -> None:
         with _checked_copy(backup) as copy:
             restore_folder(copy, settings.data_dir)
         return
-    with _checked_copy(backup) as copy, Storage(copy) as source, _database(settings) as target:
+    with _checked_copy(backup) as copy, Storage(copy) as source, open_storage(settings) as target:
         transfer(source, target)
         SharedLessons(target).write(Lessons(copy).read())
 
 
 def move(settings: Settings) -> Counter[str]:
-    """The folder stays as it is. Opening it refuses one that a gateway is still writing to."""
+    """Copy a data folder into an empty database. One that is being served is refused."""
     if not _url(settings):
         raise ConfigError(
             "There is nowhere to move to. Set database_url, or MINDGATE_DATABASE_URL."
@@ -67,7 +73,7 @@ def move(settings: Settings) -> Counter[str]:
     if not Storage.exists(settings.data_dir):
         raise ConfigError(f"{settings.data_dir} holds no mindgate data. Check --data-dir.")
     lessons = Lessons(settings.data_dir).read()
-    with Storage(settings.data_dir) as source, _database(settings) as target:
+    with Storage(settings.data_dir) as source, open_storage(settings) as target:
         if target.worlds() or SharedLessons(target).read():
             raise ConfigError(
                 "The database holds data already, so nothing was moved. Use an empty one, or "
@@ -80,7 +86,7 @@ def move(settings: Settings) -> Counter[str]:
 
 @contextmanager
 def _checked_copy(backup: Path) -> Iterator[Path]:
-    """A copy in today's format, since opening a folder changes it."""
+    """Yield a checked and upgraded copy of a backup, since opening a folder changes it."""
     with TemporaryDirectory() as scratch:
         copy = Path(scratch, "copy")
         try:
@@ -104,17 +110,13 @@ def _checked_copy(backup: Path) -> Iterator[Path]:
 
 
 def _copy(backup: Path, copy: Path) -> None:
-    if (backup / "lock").exists():  # a data folder, which may be in use
+    if (backup / LOCK_FILE).exists():  # a data folder, which may be in use
         copy_folder(backup, copy)
         return
-    with new_folder(copy) as partial:  # a backup may be on a disk that can't be written
+    with new_backup(copy) as partial:  # a backup may be on a disk that can't be written
         shutil.copytree(backup, partial, copy_function=shutil.copyfile, dirs_exist_ok=True)
         partial.chmod(0o700)
 
 
 def _url(settings: Settings) -> str:
     return settings.database_url.get_secret_value()
-
-
-def _database(settings: Settings) -> Storage:
-    return Storage(settings.data_dir, database_url=_url(settings))

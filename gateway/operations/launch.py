@@ -1,4 +1,4 @@
-"""The gateway's side of being launched by a game: JSON lines out, and an end when the game ends."""
+"""`serve --child`: reports progress to the game that launched it, and stops when it ends."""
 
 import json
 import logging

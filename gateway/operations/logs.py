@@ -6,16 +6,20 @@ writes only text that is known to be free of it, and says where the rest came fr
 
 import json
 import logging
+import os
 import re
+import stat
 import sys
 import threading
 import traceback
+from contextlib import suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
-from typing import Any
+from queue import Full, Queue
+from threading import Event, Thread
+from typing import Any, TextIO
 
 from mindgate.errors import ConfigError, StorageError
-from mindgate.gateway.operations.log_pipe import handler_for
 from mindgate.settings import Settings
 from mindgate.settings.logs import LogsSettings
 
@@ -26,11 +30,13 @@ WORDLESS_ERRORS = (ConfigError, StorageError)
 _WORDLESS_LOGGERS = ("mindgate.", "uvicorn.error.", "huggingface_hub.", "psycopg.pool.")
 _WARNING_SOURCE = re.compile(r".*?:\d+: \w+")
 _BARE_VALUE = re.compile(r"[\w./:{}-]+", re.ASCII)
+_LINES_HELD = 10_000
+_FLUSH_S = 1.0
 
 
 def configure_logs(settings: Settings) -> None:
     """For a serving process."""
-    handler = handler_for(sys.stderr)
+    handler = _handler_for(sys.stderr)
     handler.setFormatter(_Formatter(settings.logs))
     level = logging.getLevelNamesMapping()[settings.logs.level.upper()]
     logging.basicConfig(handlers=[handler], level=max(level, logging.WARNING), force=True)
@@ -114,3 +120,46 @@ def _chain(error: BaseException) -> list[BaseException]:
 def _quoted(value: Any) -> str:
     text = str(value)
     return text if _BARE_VALUE.fullmatch(text) else json.dumps(text, ensure_ascii=False)
+
+
+def _handler_for(stream: TextIO) -> logging.Handler:
+    with suppress(OSError, ValueError):  # a stream in memory has no number
+        if stat.S_ISFIFO(os.fstat(stream.fileno()).st_mode):
+            return _PipeHandler(stream.fileno())
+    return logging.StreamHandler(stream)
+
+
+class _PipeHandler(logging.Handler):
+    """Writes on its own thread and drops any excess: a full pipe would stall every request."""
+
+    def __init__(self, pipe: int) -> None:
+        super().__init__()
+        self._pipe = pipe
+        self._waiting: Queue[bytes | Event] = Queue(_LINES_HELD)
+        Thread(target=self._write, name="mindgate-log", daemon=True).start()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        try:
+            line = f"{self.format(record)}\n".encode(errors="backslashreplace")
+        except Exception:  # as logging's own handlers do
+            self.handleError(record)
+        else:
+            self._offer(line)
+
+    def flush(self) -> None:
+        self._offer(written := Event())
+        written.wait(_FLUSH_S)
+
+    def _offer(self, item: bytes | Event) -> None:
+        with suppress(Full):
+            self._waiting.put_nowait(item)
+
+    def _write(self) -> None:
+        while True:
+            item = self._waiting.get()
+            if isinstance(item, Event):
+                item.set()
+                continue
+            with suppress(OSError):  # the reader has gone
+                while item:
+                    item = item[os.write(self._pipe, item) :]

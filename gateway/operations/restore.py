@@ -17,7 +17,7 @@ from mindgate.files import replacing
 from mindgate.nodes.classify.classifiers.lessons import LESSONS_FILE, Lessons
 from mindgate.nodes.resources import Resources
 from mindgate.storage import Storage, new_id
-from mindgate.storage.backup import DATABASES, copy_folder
+from mindgate.storage.backup import BACKUPS, DATABASES, LOCK_FILE, copy_folder
 from mindgate.storage.folder import VERSION_FILE
 from mindgate.storage.transfer import transfer
 
@@ -27,10 +27,10 @@ _GLANCE_S = 0.1
 
 class _Inbox:
     def __init__(self, data_dir: Path) -> None:
-        self.folder = data_dir / "backups" / "incoming"
+        self.folder = data_dir / BACKUPS / "incoming"
         self.offered, self.taken = self.folder / "offered", self.folder / "taken"
         self.failure = self.folder / "failure"
-        self.lock = data_dir / "backups" / "incoming.lock"
+        self.lock = data_dir / BACKUPS / "incoming.lock"
         """Held by the command for as long as it wants the restore."""
 
 
@@ -58,7 +58,7 @@ def restore_folder(backup: Path, data_dir: Path) -> None:
 
 
 def take_offered(resources: Resources) -> None:
-    """The gateway's side. It answers by emptying the inbox, or by leaving a failure there."""
+    """In the gateway: restore a backup that waits in the inbox, and leave the outcome there."""
     data_dir = resources.settings.data_dir
     inbox = _Inbox(data_dir)
     if not inbox.folder.exists():
@@ -89,7 +89,7 @@ def _clear(inbox: _Inbox, data_dir: Path) -> bool:
     with suppress(FileNotFoundError):  # in one step, since the gateway may be about to take it
         inbox.offered.rename(inbox.folder / f"withdrawn-{new_id()}")
     if inbox.taken.exists() and not inbox.failure.exists():
-        with _holding(data_dir / "lock") as is_stopped:
+        with _holding(data_dir / LOCK_FILE) as is_stopped:
             if not is_stopped:
                 return False
     shutil.rmtree(inbox.folder, ignore_errors=True)
@@ -104,7 +104,7 @@ def _see_through(inbox: _Inbox, data_dir: Path) -> None:
                 f"The gateway couldn't restore it. {inbox.failure.read_text('utf-8')} If that "
                 "persists, stop the gateway and restore again."
             )
-        with _holding(data_dir / "lock") as is_stopped:
+        with _holding(data_dir / LOCK_FILE) as is_stopped:
             if is_stopped and (left := [p for p in (inbox.offered, inbox.taken) if p.exists()]):
                 _swap_files(left[0], data_dir)
                 return
@@ -117,7 +117,7 @@ def _see_through(inbox: _Inbox, data_dir: Path) -> None:
 
 
 def _swap_files(backup: Path, data_dir: Path) -> None:
-    """It opens no old file, so it also mends a damaged folder."""
+    """Replace a stopped folder's files. None is opened, so this also mends a damaged one."""
     # Until the last step the folder refuses to open, so a crash can't leave a mix in use.
     with replacing(data_dir / VERSION_FILE) as partial:
         partial.write_text("A restore was cut short.\n", "ascii")
@@ -127,7 +127,7 @@ def _swap_files(backup: Path, data_dir: Path) -> None:
     for path in sorted(backup.iterdir(), key=lambda path: path.name == VERSION_FILE):
         if path.is_dir():
             shutil.copytree(path, data_dir / path.name, dirs_exist_ok=True)
-        elif path.name != "lock":
+        elif path.name != LOCK_FILE:
             path.replace(data_dir / path.name)
 
 

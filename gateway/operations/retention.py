@@ -14,7 +14,7 @@ from mindgate.nodes.resources import Resources
 from mindgate.nodes.retries import first_key_in_use
 from mindgate.scope import Scope
 from mindgate.service_catalog.jobs import Job
-from mindgate.storage import Holder, Record, Space, StorageBusyError, pruning
+from mindgate.storage import Holder, Record, Space, StorageBusyError
 from mindgate.storage.kinds import ASSETS, FACTS, JOBS, KINDS, REQUESTS, TURNS
 
 logger = logging.getLogger(__name__)
@@ -41,7 +41,7 @@ class Retention:
                         self._sweep_space(space)
         finally:
             if self._owes_scrub:
-                pruning.scrub(self._storage)
+                self._storage.scrub()
                 self._owes_scrub = False
 
     def _sweep_space(self, space: Space) -> None:
@@ -54,7 +54,7 @@ class Retention:
             self._erase_if_still_idle(scope)
         in_use = first_key_in_use(self._clock())
         for records in _oldest(space, REQUESTS, lambda key, _: key < in_use):
-            pruning.discard(space, REQUESTS, records)
+            space.discard(REQUESTS, records)
         for name, kind in KINDS.items():
             if kind.kept_for and (days := getattr(settings, kind.kept_for)):
                 self._drop(space, name, days)
@@ -68,7 +68,7 @@ class Retention:
             if name == TURNS:
                 self._drop_turns(space, records)
             else:
-                pruning.discard(space, name, records)
+                space.discard(name, records)
 
     def _drop_events(self, space: Space) -> None:
         # Their keys stay in the ledger, which tells the indexes. So begin past them next time.
@@ -86,7 +86,7 @@ class Retention:
             _hand_sources_down(space, turns)
             if space.scope.kind == "session":
                 space.put(*_LAST_HEARD, {"at": turns[max(turns)]["at"]})
-            pruning.discard(space, TURNS, turns)
+            space.discard(TURNS, turns)
 
     def _drop_checkpoint(self, space: Space, session_id: str, turns: dict[str, Record]) -> None:
         thread_id, checkpointer = space.thread_id(session_id), self._storage.checkpointer
@@ -110,11 +110,11 @@ class Retention:
                 record = space.get(JOBS, job.id) or records[job.id]
                 # What outlives the job must still be erased with the turn that asked for it.
                 for name in (JOBS, ASSETS):
-                    heirs = space.get_many(name, pruning.naming(space, name, [job.id]))
+                    heirs = space.get_many(name, space.naming(name, [job.id]))
                     space.put_many(
                         name, {k: _inheriting(r, record["sources"]) for k, r in heirs.items()}
                     )
-                pruning.discard(space, JOBS, {job.id: record})
+                space.discard(JOBS, {job.id: record})
 
     def _is_idle(self, scope: Scope) -> bool:
         """Whether a session has been silent for too long, with every character."""
@@ -168,8 +168,8 @@ def _oldest(
 
 
 def _hand_sources_down(space: Space, turns: dict[str, Record]) -> None:
-    """A reply that repeats a dropped turn must still be blanked when its facts are forgotten."""
-    heirs = space.get_many(TURNS, set(pruning.naming(space, TURNS, turns)) - turns.keys())
+    """Pass a dropped turn's sources to replies that repeat it, so forgetting finds them."""
+    heirs = space.get_many(TURNS, space.naming(TURNS, turns) - turns.keys())
     if not heirs:
         return
     erasable = {i for key, fact in space.all(FACTS).items() for i in (key, *fact["sources"])}

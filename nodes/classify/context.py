@@ -10,7 +10,6 @@ from mindgate.nodes.classify.classifiers.base import Classifier, Scoring
 from mindgate.nodes.classify.verdict import verdict
 from mindgate.nodes.route import actions
 from mindgate.nodes.turn import Turn
-from mindgate.service_catalog.attachments import checked
 from mindgate.service_catalog.media import family
 from mindgate.text import sentences, words
 from mindgate.turn import MAX_PROMPT_CHARACTERS
@@ -42,7 +41,7 @@ def joined(earlier: str, later: str) -> str:
 
 
 def with_attachments(turn: Turn, scoring: Scoring) -> Scoring:
-    files = checked(turn.request.attachments, turn.space, turn.resources.services.assets)
+    files = turn.resources.services.assets.attached(turn.space, turn.request.attachments)
     attached = {family(file.media_type) for file in files}
     served = {r.name for r in turn.catalog.services if r.requires and attached >= set(r.requires)}
     odds = {Choice("route", name): _ATTACHMENT_ODDS for name in served}

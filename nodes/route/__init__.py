@@ -8,8 +8,8 @@ from mindgate.memory import TurnRecord
 from mindgate.nodes.brief import Brief
 from mindgate.nodes.route.chat_service import answer
 from mindgate.nodes.turn import Branch, Turn
-from mindgate.service_catalog import attachments, voice_line
-from mindgate.service_catalog.attachments import Attached
+from mindgate.service_catalog import voice_line
+from mindgate.service_catalog.assets import Attached
 from mindgate.service_catalog.backends.chat import ChatBackend
 from mindgate.service_catalog.catalog import Route
 from mindgate.service_catalog.jobs import Job, load_job
@@ -89,7 +89,7 @@ def _continued_job(turn: Turn) -> Job | None:
 def _attached(turn: Turn, continued: Job | None) -> Sequence[Attached]:
     """What came with the request, and whatever the job that it continues had of other kinds."""
     assets = turn.resources.services.assets
-    new = attachments.checked(turn.request.attachments, turn.space, assets)
+    new = assets.attached(turn.space, turn.request.attachments)
     replaced = {family(item.media_type) for item in new}
     earlier = (assets.find(turn.space, asset.id) for asset in continued.inputs) if continued else ()
     return [*new, *(old for old in earlier if old and family(old.media_type) not in replaced)]

@@ -1,19 +1,22 @@
-"""What every back end has, and what one that runs as a job is given and gives back."""
+"""What all back ends have in common: their settings, a job's input and result, and {{slots}}."""
 
+import re
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
-from typing import ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from mindgate.files import Section
 from mindgate.scope import Scope
 from mindgate.service_catalog.jobs import Job
 from mindgate.service_catalog.media import File, family
 from mindgate.service_catalog.voice import Voices
+
+_SLOT = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 
 @dataclass(frozen=True)
@@ -82,3 +85,21 @@ class JobBackend(BaseBackend):
 
     async def abandon(self, work: Work) -> None:
         """Ask the server to drop work that nobody waits for any more, where it can."""
+
+
+def slots(template: str) -> set[str]:
+    return set(_SLOT.findall(template))
+
+
+def filled(template: str, values: Mapping[str, str]) -> str:
+    """In one pass, so that a slot typed by the player stays text."""
+    return _SLOT.sub(lambda slot: values[slot[1]], template)
+
+
+def _has_the_prompt(template: str) -> str:
+    if slots(template) != {"prompt"}:
+        raise ValueError("its one slot is {{prompt}}. Put that where the request goes")
+    return template
+
+
+PromptTemplate = Annotated[str, AfterValidator(_has_the_prompt)]

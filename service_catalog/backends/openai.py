@@ -5,9 +5,8 @@ from typing import ClassVar, Literal
 from pydantic import BaseModel, Field
 
 from mindgate.errors import ServiceError
-from mindgate.service_catalog.backends.base import Result, Work
+from mindgate.service_catalog.backends.base import PromptTemplate, Result, Work, filled
 from mindgate.service_catalog.backends.server import ServerBackend
-from mindgate.service_catalog.backends.template import PromptTemplate, filled
 from mindgate.service_catalog.media import File, decode, family
 
 _LONGEST_SPEECH = 4096

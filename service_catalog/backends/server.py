@@ -21,7 +21,7 @@ Shape = TypeVar("Shape", bound=BaseModel)
 
 _CONNECT_S = 5.0
 _FIRST_PAUSE_S = 0.1
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _QUOTED_CHARACTERS = 300
 
 # httpx logs whole URLs, and a webhook's URL is often its secret.
@@ -133,7 +133,7 @@ class ServerBackend(JobBackend):
 
     def quoted(self, message: str) -> str:
         """The server's own words, short and without the key."""
-        if key := self._key():
+        if key := read_key(self.api_key_variable):
             message = message.replace(key, "[key]")
         return " ".join(message.split())[:_QUOTED_CHARACTERS].rstrip(".")
 
@@ -155,10 +155,12 @@ class ServerBackend(JobBackend):
 
     async def _exchange(self, work: Work, method: str, url: httpx.URL, **request: Any) -> Reply:
         client = httpx.AsyncClient(
-            headers={"Authorization": f"Bearer {key}"} if (key := self._key()) else {},
+            headers={"Authorization": f"Bearer {key}"}
+            if (key := read_key(self.api_key_variable))
+            else {},
             timeout=httpx.Timeout(None, connect=_CONNECT_S),
             verify=_trusted_certificates(),
-            trust_env=url.host not in _LOOPBACK,  # a proxy can't reach this machine's servers
+            trust_env=url.host not in LOOPBACK,  # a proxy can't reach this machine's servers
         )
         body = bytearray()
         try:
@@ -198,18 +200,6 @@ class ServerBackend(JobBackend):
             retry_after_s=float(after) if after.isdecimal() else 0,
         )
 
-    def _key(self) -> str:
-        if not self.api_key_variable:
-            return ""
-        key = os.environ.get(self.api_key_variable, "").strip()
-        if not (key and key.isascii() and key.isprintable()):
-            # Not named, in case the key itself was written in its place.
-            raise ServiceError(
-                "The variable that `api_key_variable` names holds no usable key. Set it, and "
-                "start the gateway again."
-            )
-        return key
-
 
 class _Detail(BaseModel):
     message: str = ""
@@ -222,6 +212,17 @@ class _Refusal(BaseModel):
     @property
     def message(self) -> str:
         return (self.error if isinstance(self.error, str) else self.error.message) or self.detail
+
+
+def read_key(variable: str) -> str:
+    key = os.environ.get(variable, "").strip() if variable else ""
+    if variable and not (key and key.isascii() and key.isprintable()):
+        # Not named, in case the key itself was written in its place.
+        raise ServiceError(
+            "The variable that `api_key_variable` names holds no usable key. Set it, and start "
+            "the gateway again."
+        )
+    return key
 
 
 def origin_of(url: httpx.URL) -> str:

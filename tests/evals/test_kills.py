@@ -4,7 +4,7 @@ from itertools import islice
 
 from typer.testing import CliRunner
 
-from mindgate.evals.stress.kill_commands import app
+from mindgate.evals.stress.commands import app
 from mindgate.evals.stress.kills import FAULTS, audit, lines
 from mindgate.scope import Scope
 from mindgate.storage import new_id
@@ -12,7 +12,7 @@ from mindgate.storage.kinds import FACTS, REQUESTS, TURNS
 
 
 def test_real_kills_lose_and_double_nothing():
-    result = CliRunner().invoke(app, ["--kills", "2"])
+    result = CliRunner().invoke(app, ["kills", "--kills", "2"])
     assert result.exit_code == 0, result.output
     report = json.loads(result.stdout)
     assert report["passed"]

@@ -8,12 +8,12 @@ from typer.testing import CliRunner
 
 from mindgate.errors import ConfigError
 from mindgate.evals.commands import app
-from mindgate.evals.paper import experiment, measuring, prompts
+from mindgate.evals.metrics import stratified
+from mindgate.evals.paper import experiment, measurement, prompts
 from mindgate.evals.paper.experiment import Experiment
 from mindgate.evals.paper.figures import journals, summarise
 from mindgate.evals.paper.journal import Journal
 from mindgate.evals.paper.meter import Meter
-from mindgate.evals.sampling import stratified
 from mindgate.inference.scripted import ScriptedModel
 from mindgate.inference.usage import Usage
 
@@ -37,7 +37,7 @@ def in_process(monkeypatch):
         Path(name).touch()  # passes for its weights
 
     def run(_, input):
-        measuring.measure(measuring.Job.model_validate_json(input), models)
+        measurement.measure(measurement.Job.model_validate_json(input), models)
         return type("Ended", (), {"returncode": 0})
 
     monkeypatch.setattr(experiment, "subprocess", type("Stand-in", (), {"run": run}))
@@ -128,7 +128,7 @@ def test_in_the_hybrid_the_small_model_only_labels(in_process):
     planned = Experiment(Path("results"), None, ["s", "l"], variants=True, only="memory", pairs=1)
     jobs = {job.folders["memory"].name.split("-2-")[0]: job for job in planned.jobs()}
     assert jobs["memory-worded-l"].settings["nodes"]["memory_read"]["strategy"] == "generate"
-    measuring.measure(jobs["memory-hybrid-s-l"], in_process)
+    measurement.measure(jobs["memory-hybrid-s-l"], in_process)
     small, large = ({c.messages[0].text[:10] for c in in_process[n].calls} for n in "sl")
     assert small == {"Label the ", "Choose the"} and large and not large & small
     assert list(summarise(Path("results"))["memory"]) == ["hybrid s + l"]

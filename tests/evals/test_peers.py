@@ -172,7 +172,7 @@ def refuse(event, arguments):
         print("NETWORK", event, arguments, file=sys.stderr)
         raise OSError("refused")
 sys.addaudithook(refuse)
-import mindgate.evals.peers.semantic
+import mindgate.evals.peers.with_semantic_router
 from mindgate.gateway.cli.main import main
 main()
 """

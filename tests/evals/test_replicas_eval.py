@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from mindgate.errors import ConfigError
-from mindgate.evals.stress.replica_commands import app
+from mindgate.evals.stress.commands import app
 from mindgate.storage import Storage
 
 SAID = [
@@ -19,7 +19,7 @@ SAID = [
 
 
 def run(*arguments):
-    return CliRunner().invoke(app, arguments, catch_exceptions=False)
+    return CliRunner().invoke(app, ["replicas", *arguments], catch_exceptions=False)
 
 
 def test_two_replicas_match_one_gateway_and_a_kill_loses_nothing(tmp_path, database_url):

@@ -44,14 +44,14 @@ def play(mind):
     storage.queue("later").add(space, job.id, delay_s=3600)
 
     def check(mind):
-        storage, services = mind.resources.storage, mind.resources.services
+        storage = mind.resources.storage
         assert "green" in mind.turn("What colour is my banner?", "new", user_id="ada").response
         assert "chest" in mind.turn("Where is the key?", world_id="other.world").response
         assert mind.turn("Bread.", "s", **INN).commands
         again = mind.turn("My banner is green.", "s", user_id="ada", request_id="r")
         assert again.turn_id == told.turn_id
-        assert services.download(asset.id).data == b"\0png" * 200_000
-        assert services.job(job.id).state == "succeeded"
+        assert mind.jobs.asset(asset.id).data == b"\0png" * 200_000
+        assert mind.jobs.get(job.id).state == "succeeded"
         assert (storage.queue("later").pending(), storage.queue("later").claim(60)) == (1, None)
         assert storage.space(ADA).erase([told.turn_id]) > {told.turn_id, asset.id}
 

@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from mindgate.gateway.cli.main import app
-from mindgate.gateway.operations.doctor import engine, state
+from mindgate.gateway.operations.doctor import engine, storage
 from mindgate.inference.models import Models
 from mindgate.settings import load_settings
 
@@ -120,7 +120,7 @@ def test_a_context_beyond_memory_is_a_problem(small_model):
 
 
 def test_a_data_folder_that_is_unusable_or_full_is_a_problem(monkeypatch, tmp_path):
-    monkeypatch.setattr(state.shutil, "disk_usage", lambda _: SimpleNamespace(free=5))
+    monkeypatch.setattr(storage.shutil, "disk_usage", lambda _: SimpleNamespace(free=5))
     assert "has only 5 bytes free" in doctor()["Data"]
     (tmp_path / "data").write_text("a file")
     assert doctor()["Data"].startswith("problem Can't write")

@@ -91,9 +91,9 @@ def test_old_jobs_go_with_the_assets_that_no_other_job_uses(keeping):
     sweep_after(mind, 8)
 
     assert set(space.all(JOBS)) == {running.id, recent.id}
-    assert services.download(reused.id).data == b"x"
+    assert mind.jobs.asset(reused.id).data == b"x"
     with pytest.raises(NotFoundError):
-        services.download(unused.id)
+        mind.jobs.asset(unused.id)
     space.erase(["turn"])
     assert (set(space.all(JOBS)), space.get(ASSETS, reused.id)) == ({running.id}, None)
 

@@ -285,11 +285,10 @@ def test_a_crash_at_any_write_runs_the_job_once(
 
     monkeypatch.setattr(Webhook, "run", run)
     mind = make_mind(catalog=webhook_catalog, nodes={"classify": {"strategy": decide}})
-    services = mind.resources.services
     for user_id, reply in crashes(mind, [], f"{BANNER} Write a script that waves it."):
-        wait_until(lambda job_id=reply.job_id: services.job(job_id).state != "queued")
-        wait_until(lambda job_id=reply.job_id: services.job(job_id).state != "running")
-        assert services.job(reply.job_id).state == "succeeded"
+        wait_until(lambda job_id=reply.job_id: mind.jobs.get(job_id).state != "queued")
+        wait_until(lambda job_id=reply.job_id: mind.jobs.get(job_id).state != "running")
+        assert mind.jobs.get(reply.job_id).state == "succeeded"
         assert list(space_of(mind, user_id).all(JOBS)) == [reply.job_id]
         assert asked.count(user_id) == 1
         assert stored(mind, user_id).count(BANNER) == 1

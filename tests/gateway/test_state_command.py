@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from mindgate.errors import MindgateError
-from mindgate.gateway.cli.state import app
+from mindgate.gateway.cli.saves import app
 from mindgate.scope import Scope
 from mindgate.storage import Storage
 

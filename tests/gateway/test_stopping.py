@@ -40,7 +40,7 @@ def launch(monkeypatch):
         def start(*arguments, drain_s=600, **pipes):
             code = (
                 "from mindgate.gateway.cli import main as cli; "
-                "from mindgate.gateway.http import server; "
+                "from mindgate.gateway.http import app as server; "
                 f"server.DRAIN_S, server.CLOSE_S = {drain_s}, 600; cli.main()"
             )
             command = [sys.executable, "-c", code, "serve", "--child", "--port=0", *arguments]

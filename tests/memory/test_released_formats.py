@@ -53,4 +53,4 @@ def test_format_1_keeps_its_retry_record_open_question_event_and_asset(make_mind
     assert mind.turn("Give me something.", "s", request_id="r", **ids).turn_id == asked.id
     assert mind.turn("Bread.", "s", **ids).commands
     assert "chest" in mind.turn("Where is the key?", "s", **ids).response
-    assert mind.resources.services.download(min(space.all("assets"))).data == b"a picture"
+    assert mind.jobs.asset(min(space.all("assets"))).data == b"a picture"

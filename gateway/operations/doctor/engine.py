@@ -1,12 +1,13 @@
-"""Whether llama.cpp was built for this machine, and what it will run on."""
+"""Checks that llama.cpp was built for this machine, and says what it will run on."""
 
 import re
 import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
+from importlib.metadata import version
 
-from mindgate.gateway.operations.doctor.finding import Finding
+from mindgate.gateway.operations.doctor import Finding
 from mindgate.inference.cpus import available_threads
 from mindgate.settings import Settings
 
@@ -29,7 +30,7 @@ _REBUILD = (
 
 
 def build_info() -> str | None:
-    """None when llama.cpp can't start. A build for another CPU kills its process, so not ours."""
+    """llama.cpp's features, or None. Asked in a child process, which a wrong build kills."""
     if getattr(sys, "frozen", False):  # a bundle has no Python to start
         return _ask_llama_cpp()
     asked = subprocess.run([sys.executable, "-P", "-m", __name__], capture_output=True, text=True)
@@ -79,8 +80,6 @@ def _gpu(settings: Settings, can_offload: bool) -> Finding:
 
 
 def _rebuild() -> str:
-    from importlib.metadata import version
-
     if getattr(sys, "frozen", False):
         return "Use a bundle that was built for this kind of machine."
     return _REBUILD.replace("VERSION", version("llama-cpp-python"))

@@ -1,21 +1,20 @@
 """Whether the configured model servers and back ends answer. No request here starts work."""
 
-import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import httpx
 
-from mindgate.gateway.operations.doctor.finding import Finding
+from mindgate.errors import ServiceError
+from mindgate.gateway.operations.doctor import Finding
 from mindgate.service_catalog.backends.chat import OpenAIChat
 from mindgate.service_catalog.backends.piper import Piper
-from mindgate.service_catalog.backends.server import ServerBackend, origin_of
+from mindgate.service_catalog.backends.server import LOOPBACK, ServerBackend, origin_of, read_key
 from mindgate.service_catalog.catalog import Catalog
 from mindgate.settings import Settings
 
 _WAIT_S = 5
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _MODELS = "/models"
 _STATUS_PATHS = {"ComfyUI": "/system_stats", "OpenAIChat": _MODELS}
 
@@ -48,13 +47,12 @@ def check_servers(settings: Settings, catalog: Catalog) -> Iterator[Finding]:
 
 
 def _ask(server: _Server) -> tuple[bool, str]:
-    """Names only the origin: the rest of an address may be a secret."""
-    key = os.environ.get(server.key_variable, "").strip() if server.key_variable else ""
-    if server.key_variable and not (key and key.isascii() and key.isprintable()):
-        return False, "The variable that `api_key_variable` names holds no usable key. Set it."
+    """Whether a server is well, and what to say. An address's path may be secret: it is cut."""
     try:
-        url = httpx.URL(server.url)
+        key, url = read_key(server.key_variable), httpx.URL(server.url)
         origin = origin_of(url)
+    except ServiceError as error:
+        return False, str(error)
     except (httpx.InvalidURL, ValueError):
         return False, "`url` isn't a web address. Write it as http://host:8080/v1."
     try:
@@ -82,7 +80,7 @@ def _status(url: httpx.URL, status_path: str, key: str) -> int:
     else:
         url = httpx.URL(origin_of(url))
     with (
-        httpx.Client(timeout=_WAIT_S, trust_env=url.host not in _LOOPBACK) as client,
+        httpx.Client(timeout=_WAIT_S, trust_env=url.host not in LOOPBACK) as client,
         client.stream(method, url, headers=headers) as response,
     ):
         return response.status_code

@@ -1,4 +1,4 @@
-"""Whether the models in use are here, and fit in memory together."""
+"""Checks that the models in use are downloaded, and fit in memory together."""
 
 import logging
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ import psutil
 from rich.filesize import decimal
 
 from mindgate.errors import ModelError
-from mindgate.gateway.operations.doctor.finding import Finding
+from mindgate.gateway.operations.doctor import Finding
 from mindgate.inference import hub
 from mindgate.inference.encoders.checkpoint import FINGERPRINT_FILE, read_config
 from mindgate.inference.weights.library import Library
@@ -71,7 +71,7 @@ def _local_models(settings: Settings, catalog: Catalog) -> dict[str, ModelSettin
 
 
 def _context_bytes(path: Path, entry: ModelSettings) -> int:
-    """A key and a value, in 16 bits, for each layer and token."""
+    """The memory that a context takes: a 16-bit key and value for each layer and token."""
     from llama_cpp import llama_model_default_params
     from llama_cpp._internals import LlamaModel
 

@@ -8,10 +8,7 @@ import typer
 from mindgate.gateway.cli.options import Config, DataDir, console
 from mindgate.settings import load_settings
 
-app = typer.Typer()
 
-
-@app.command()
 def backup(
     folder: Annotated[Path, typer.Argument(help="A new folder for the backup.")],
     data_dir: DataDir = None,
@@ -24,7 +21,6 @@ def backup(
     console.print(f"Backed up to {folder}.")
 
 
-@app.command()
 def restore(
     folder: Annotated[Path, typer.Argument(help="A folder that `mindgate backup` wrote.")],
     yes: Annotated[bool, typer.Option("--yes", help="Don't ask first.")] = False,
@@ -42,7 +38,6 @@ def restore(
     console.print(f"Restored {place} from {folder}.")
 
 
-@app.command()
 def move(data_dir: DataDir = None, config: Config = None) -> None:
     """Copy a stopped gateway's data folder into the empty database that `database_url` names."""
     from mindgate.gateway.operations import backups

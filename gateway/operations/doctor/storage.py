@@ -1,4 +1,4 @@
-"""Whether state can be kept: the data folder, and the database if there is one."""
+"""Checks the data folder, and the database if there is one."""
 
 import shutil
 from collections.abc import Iterator
@@ -8,14 +8,14 @@ from tempfile import TemporaryFile
 from rich.filesize import decimal
 
 from mindgate.errors import MindgateError
-from mindgate.gateway.operations.doctor.finding import Finding
+from mindgate.gateway.operations.doctor import Finding
 from mindgate.settings import Settings
 from mindgate.storage import Storage
 
 _LEAST_FREE_BYTES = 100_000_000
 
 
-def check_state(settings: Settings) -> Iterator[Finding]:
+def check_storage(settings: Settings) -> Iterator[Finding]:
     yield _folder(settings.data_dir.absolute())
     if url := settings.database_url.get_secret_value():
         yield _database(url, settings.data_dir)

@@ -13,7 +13,7 @@ from semantic_router.encoders import DenseEncoder
 from semantic_router.routers.indexed import Aggregation
 
 from mindgate.errors import ConfigError
-from mindgate.evals.peers.shared import own_encoder
+from mindgate.evals.peers.adapters import own_encoder
 from mindgate.inference.classifiers.features import Features
 from mindgate.inference.encoders import Encoder, Floats, unit
 from mindgate.settings import Settings

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends
 
 from mindgate.errors import ForbiddenError
-from mindgate.gateway.http.common import TheCaller, TheMind
+from mindgate.gateway.http.parameters import TheCaller, TheMind
 from mindgate.gateway.http.rules import PLAYERS
 from mindgate.gateway.http.turns import Done
 from mindgate.memory import Save

@@ -1,5 +1,6 @@
-"""What the `mindgate eval` commands share."""
+"""What each `mindgate eval` command needs: a Mind on an empty folder, progress, and output."""
 
+import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -31,3 +32,7 @@ def scratch_mind(config: Path | None, **settings: Any) -> Iterator["Mind"]:
 
 def with_progress(items: Sequence[Item], what: str) -> Iterable[Item]:
     return track(items, what, console=Console(stderr=True), disable=not sys.stderr.isatty())
+
+
+def print_json(result: object) -> None:
+    typer.echo(json.dumps(result, indent=2))

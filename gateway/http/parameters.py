@@ -1,6 +1,6 @@
-"""What the routers share."""
+"""The parameters that routes take: the Mind, the caller, the ids in a query, a page's size."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Depends, Query, Request
 from pydantic import BeforeValidator
@@ -13,12 +13,7 @@ DEFAULT_LIMIT = 100
 
 QueryId = Annotated[str, Query(max_length=128)]
 
-
-def _zero_if_blank(value: Any) -> Any:
-    return value or 0
-
-
-MayBeBlank = BeforeValidator(_zero_if_blank)
+MayBeBlank = BeforeValidator(lambda value: value or 0)
 """For a number or a flag in a query, which Unity may send with no value."""
 
 

@@ -2,7 +2,7 @@
 
 import random
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,21 +13,20 @@ from pydantic import BaseModel
 
 from mindgate import Outcome, Turn
 from mindgate.errors import ConfigError, MindgateError
+from mindgate.evals.harness import with_progress
+from mindgate.evals.memory import DRAIN_LIMIT_S
 from mindgate.evals.memory_rows import Row
 from mindgate.evals.paper.journal import Asked, Journal, Record
 from mindgate.evals.paper.meter import Meter, instrumented
 from mindgate.evals.paper.setups import Task
-from mindgate.evals.peak import peak_mb
+from mindgate.evals.results import peak_mb
 from mindgate.evals.routing import Case
-from mindgate.evals.running import with_progress
 from mindgate.files import validate
 from mindgate.gateway.mind import Mind
 from mindgate.inference.chat import ChatModel
-from mindgate.memory.saves import Saves
 from mindgate.settings import Settings
 from mindgate.turn import TurnRequest
 
-_OBSERVATION_LIMIT_S = 1800
 _WARM_UP_REQUEST = "Make a texture of old bark."
 _WARM_UP_TURNS = ("Our mascot is a heron.", "What is our mascot?")
 
@@ -49,14 +48,10 @@ def measure(job: Job, chat_models: Mapping[str, ChatModel] | None = None) -> Non
         settings = validate(Settings, job.settings | {"data_dir": empty}, "The settings")
         with Mind(settings, chat_models=chat_models) as mind:
             _warm_up_decisions(mind)
-            tasks: dict[Task, Callable[[Mind, Job, Journal], None]] = {
-                "routing": _route,
-                "memory": _remember,
-            }
             for task, folder in job.folders.items():
                 try:
                     with FileLock(folder / "lock", timeout=0):
-                        tasks[task](mind, job, Journal(folder))
+                        (_route if task == "routing" else _remember)(mind, job, Journal(folder))
                 except Timeout as error:
                     raise ConfigError(
                         f"Another process is measuring into {folder}. Wait, or use another --out."
@@ -71,16 +66,15 @@ def _route(mind: Mind, job: Job, journal: Journal) -> None:
 
 
 def _remember(mind: Mind, job: Job, journal: Journal) -> None:
-    saves = mind.saves
-    _warm_up_memory(mind, saves)
+    _warm_up_memory(mind)
     done, memories = journal.memories()
     journal.keep_first(done)
     if memories:
-        saves.load(memories, world_id="default")
+        mind.saves.load(memories, world_id="default")
     for number, row in enumerate(with_progress(job.rows[done:], "Talking"), start=done + 1):
         random.seed(f"{job.seed} {number}")  # the character's choice among its stock lines
         _play(mind, journal, row, row.ids)
-        journal.keep_memories(number, saves.export(world_id="default"))
+        journal.keep_memories(number, mind.saves.export(world_id="default"))
 
 
 def _play(mind: Mind, journal: Journal, asked: Asked, fields: Mapping[str, Any]) -> None:
@@ -98,7 +92,7 @@ def _play(mind: Mind, journal: Journal, asked: Asked, fields: Mapping[str, Any])
         usage=usage() - before,
     )
     # Off the clock, as in a player's pause, so that no row pays for the one before.
-    mind.resources.memory.wait_for_observations(_OBSERVATION_LIMIT_S)
+    mind.resources.memory.wait_for_observations(DRAIN_LIMIT_S)
     journal.note_peak(peak_mb(psutil.Process()))
     journal.add(record)
 
@@ -113,14 +107,14 @@ def _warm_up_decisions(mind: Mind) -> None:
         second.read(_WARM_UP_REQUEST)
 
 
-def _warm_up_memory(mind: Mind, saves: Saves) -> None:
+def _warm_up_memory(mind: Mind) -> None:
     """Does the same for the persona's prompt and LangMem's, and leaves the store empty."""
     elsewhere: dict[str, Any] = {"world_id": "warm-up", "max_tokens": 2}
     mind.turn("Say hello.", kind="cue", **elsewhere)
     for prompt in _WARM_UP_TURNS:
         mind.turn(prompt, **elsewhere)
-    mind.resources.memory.wait_for_observations(_OBSERVATION_LIMIT_S)
-    saves.erase(world_id="warm-up")
+    mind.resources.memory.wait_for_observations(DRAIN_LIMIT_S)
+    mind.saves.erase(world_id="warm-up")
 
 
 if __name__ == "__main__":
