@@ -5,14 +5,16 @@ import re
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from threading import Event, Lock
 from typing import Any, cast
 
 from langchain_core.runnables import RunnableConfig
+from langgraph.graph.state import CompiledStateGraph
 
 from mindgate.errors import ConflictError, NotFoundError, StorageError
 from mindgate.graph.build import build_graph
-from mindgate.graph.state import State
+from mindgate.graph.state import Context, Input, Output, State
 from mindgate.memory import TurnLog, TurnRecord
 from mindgate.nodes import retries
 from mindgate.nodes.channel import Channel, first_sentences
@@ -38,8 +40,11 @@ class Turns:
         self._lock = Lock()
         storage = self._storage = resources.storage
         self.graph = build_graph(resources).compile(storage.checkpointer, store=storage.store)
-        # For route_only: it is handed the session's state, and saves nothing.
-        self._unsaved_graph = build_graph(resources, State).compile()
+
+    @cached_property
+    def _unsaved_graph(self) -> CompiledStateGraph[State, Context, Input, Output]:
+        """For route_only: it is handed the session's state, and saves nothing."""
+        return build_graph(self._resources, State).compile()
 
     def run(self, request: TurnRequest, channel: Channel) -> TurnReply:
         space = self._resources.space_of(request)

@@ -5,7 +5,6 @@ import socket
 import threading
 import time
 from contextlib import ExitStack, contextmanager
-from functools import cache
 from itertools import count
 
 import pytest
@@ -15,13 +14,9 @@ from hypothesis import settings as hypothesis_settings
 
 from mindgate import Mind
 from mindgate.gateway.http.app import create_app
-from mindgate.inference import encoders
-from mindgate.inference.encoders import runner
 from mindgate.inference.scripted import ScriptedModel
-from mindgate.nodes.classify.classifiers import registry
-from mindgate.nodes.classify.classifiers.fitted import FittedClassifier
 
-pytest_plugins = ["tests.postgres_plugin"]
+pytest_plugins = ["tests.postgres_plugin", "tests.reuse_plugin"]
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -35,34 +30,6 @@ def _own_settings(monkeypatch, tmp_path):
             monkeypatch.delenv(name)
     monkeypatch.setenv("MINDGATE_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture(autouse=True, scope="session")
-def _encoders_load_once():
-    """Loading them is most of a Mind's start, and the tests start hundreds."""
-    with pytest.MonkeyPatch.context() as patch:
-        for module in (encoders, runner):
-            patch.setattr(module, "Runner", cache(module.Runner))
-        yield
-
-
-@pytest.fixture(autouse=True, scope="session")
-def _classifiers_load_once():
-    """Reading a catalog's fit back from disk is most of the rest."""
-    recent, lock = {}, threading.Lock()
-
-    def fitted(catalog, features, cache_dir):
-        content = (*catalog.examples(), *catalog.routes, catalog.private)
-        key = (content, features.fingerprint, cache_dir)
-        with lock:
-            recent[key] = recent.pop(key, None) or FittedClassifier(catalog, features, cache_dir)
-            if len(recent) > 8:
-                del recent[next(iter(recent))]
-            return recent[key]
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(registry, "FittedClassifier", fitted)
-        yield
 
 
 @pytest.fixture

@@ -1,0 +1,74 @@
+"""The tests open hundreds of Minds. What each would load or work out alike is done once.
+
+Everything here is keyed by all that it depends on, so no test can see another's doing.
+"""
+
+import gc
+import threading
+from functools import cache, lru_cache
+
+import pytest
+
+from mindgate.inference import encoders
+from mindgate.inference.encoders import runner
+from mindgate.nodes.classify.classifiers import registry
+from mindgate.nodes.classify.classifiers.fitted import FittedClassifier
+from mindgate.service_catalog import characters
+
+_FITS_KEPT = 16  # each holds about 100 MB
+
+
+def pytest_collection_finish():
+    """The libraries are imported by now, and each collection would walk through all of them."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _encoders_load_once():
+    @cache
+    class RememberingRunner(runner.Runner):
+        @lru_cache(2048)  # noqa: B019, it lives as long as the session anyway
+        def _run_one(self, output, item):
+            result = super()._run_one(output, item)
+            result.flags.writeable = False
+            return result
+
+    with pytest.MonkeyPatch.context() as patch:
+        for module in (encoders, runner):
+            patch.setattr(module, "Runner", RememberingRunner)
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _examples_are_read_once():
+    read, known = characters.read_examples, {}
+
+    def read_examples(path, routes):
+        if not path.is_relative_to(characters.BUILTIN):
+            return read(path, routes)
+        if (key := (path, *routes)) not in known:
+            known[key] = read(path, routes)
+        return list(known[key])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(characters, "read_examples", read_examples)
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _classifiers_load_once():
+    recent, lock = {}, threading.Lock()
+
+    def fitted(catalog, features, cache_dir):
+        content = (catalog.background, *catalog.own_examples(), *catalog.routes, catalog.private)
+        key = (content, features.fingerprint, cache_dir)
+        with lock:
+            recent[key] = recent.pop(key, None) or FittedClassifier(catalog, features, cache_dir)
+            if len(recent) > _FITS_KEPT:
+                del recent[next(iter(recent))]
+            return recent[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(registry, "FittedClassifier", fitted)
+        yield
