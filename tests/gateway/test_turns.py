@@ -92,7 +92,7 @@ def test_the_window_is_bounded_while_the_whole_log_is_kept(make_mind, client_for
         ({"session_id": ""}, 422, "session_id"),
         ({"user_id": "u" * 129}, 422, "user_id"),
         ({"max_tokens": "lots"}, 422, "max_tokens"),
-        ({"kind": "shout"}, 422, "'say' or 'cue'"),
+        ({"kind": "shout"}, 422, "Input should be 'say', 'cue'"),
         ({"agent_id": "inkeeper"}, 404, "Did you mean 'innkeeper'"),
         ({"agent_id": "inkeeper", "stream": True}, 404, "Did you mean 'innkeeper'"),
     ],
