@@ -51,6 +51,7 @@ class Wording(Section):
     forgotten: Lines = ["Done. I've forgotten that."]
     forgotten_all: Lines = ["Done. I've forgotten everything about you."]
     nothing_to_forget: Lines = ["I have nothing like that to forget."]
+    cannot_forget: Lines = ["What has been said has been said. I won't be forgetting it."]
     confirm_forget: Lines = ["Shall I forget this? {fact}"]
     confirm_forget_many: Lines = ["Shall I forget all {count} things like this? {fact}"]
     confirm_forget_all: Lines = ["Shall I forget everything about you? That can't be undone."]

@@ -81,6 +81,7 @@ class Events:
                 known_as=name,
                 session_id=turn.session_id,
                 said_at=resources.clock(),
+                game_time=resources.memory.game_clock.now(space.scope.world),
                 turns=[turn.id],
             )
             # Also on a repeat, which may follow a crash between the two writes.

@@ -1,13 +1,17 @@
-"""Relative dates, fixed at the moment when they are said."""
+"""Relative dates: fixed to the calendar when they are said, or counted again from a later day."""
 
 import calendar
 import re
+from collections.abc import Callable
 from datetime import date, timedelta
 
 from mindgate.language.closed_classes import MONTHS, NUMBER_WORDS, WEEKDAYS
 from mindgate.language.lexicon import tokenize
 from mindgate.language.quoting import outside_quotes
 
+SECONDS_A_DAY = 86_400
+
+_DAYS_IN = {"day": 1, "week": 7, "weekend": 7, "fortnight": 14, "month": 30, "year": 365}
 _NAMED_DAYS = {
     "the day after tomorrow": 2,
     "the day before yesterday": -2,
@@ -31,6 +35,31 @@ _TAKES_NO_PREPOSITION = ("by", "until", "till", "from", "since", "for", "to", "b
 
 
 def fix_dates(text: str, today: date) -> str:
+    """ "Tomorrow" becomes "on Thursday 11 March 2027"."""
+    return _rewrite(text, lambda parts: _resolve(parts, today))
+
+
+def retell_dates(text: str, days_passed: int) -> str:
+    """ "Today", said three days ago, becomes "3 days ago". It needs no calendar."""
+    return _rewrite(text, lambda parts: ("", from_today(_days_ahead(parts) - days_passed)))
+
+
+def has_date(text: str) -> bool:
+    return any(token.is_time for token in tokenize(text)) or bool(_RELATIVE.search(text))
+
+
+def from_today(days: int) -> str:
+    """How a day is named that lies so many days ahead, or back if negative."""
+    if abs(days) < 2:
+        return ("yesterday", "today", "tomorrow")[days + 1]
+    unit = "day" if abs(days) <= 45 else "month" if abs(days) < 2 * _DAYS_IN["year"] else "year"
+    span = f"{'' if unit == 'day' else 'about '}{round(abs(days) / _DAYS_IN[unit])} {unit}s"
+    return f"{span} {'ago' if days < 0 else 'from now'}"
+
+
+def _rewrite(text: str, name: Callable[[dict[str, str]], tuple[str, str]]) -> str:
+    """`name` gives the preposition and the words that take a relative date's place."""
+
     def fixed(match: re.Match[str]) -> str:
         before = tokenize(match.string[: match.start()])
         previous = before[-1].word if before else ""
@@ -42,10 +71,10 @@ def fix_dates(text: str, today: date) -> str:
             or (previous in ("the", "my", "our") and not match["day"])
         ):
             return match[0]  # "Edge of Tomorrow", "twice in a week", "the last night of the fair"
-        preposition, when = _resolve({k: v.lower() for k, v in match.groupdict("").items()}, today)
+        preposition, when = name({k: v.lower() for k, v in match.groupdict("").items()})
         if match["owns"] or previous in (*_TAKES_NO_PREPOSITION, "of", "on"):
             return when + (match["owns"] or "")
-        return f"{preposition} {when}"
+        return f"{preposition} {when}".lstrip()
 
     return outside_quotes(text, lambda part: _RELATIVE.sub(fixed, part))
 
@@ -61,11 +90,26 @@ def _resolve(parts: dict[str, str], today: date) -> tuple[str, str]:
         return _on(_weekday(today, WEEKDAYS.index(parts["span"]), _SHIFTS[parts["shift"]]))
     if parts["span"]:
         return _span(today, parts["span"], _SHIFTS[parts["shift"]])
+    count, unit = _counted(parts)
+    is_exact = unit not in ("month", "year")
+    return _on(today + timedelta(_days_ahead(parts))) if is_exact else _span(today, unit, count)
+
+
+def _days_ahead(parts: dict[str, str]) -> int:
+    if parts["day"] or parts["tonight"]:
+        return _NAMED_DAYS.get(parts["day"], 0)
+    if parts["part"]:
+        return _SHIFTS[parts["part_shift"]]
+    if parts["span"]:
+        return _SHIFTS[parts["shift"]] * _DAYS_IN.get(parts["span"], 4)  # a weekday: half a week
+    count, unit = _counted(parts)
+    return count * _DAYS_IN[unit]
+
+
+def _counted(parts: dict[str, str]) -> tuple[int, str]:
     said, unit = parts["ahead"] or parts["count"], parts["ahead_unit"] or parts["unit"]
     count = 1 if said in ("a", "an") else int(NUMBER_WORDS.get(said, said))
-    count *= -1 if parts["way"] == "ago" else 1
-    days = {"day": 1, "week": 7, "fortnight": 14}.get(unit)
-    return _on(today + timedelta(days * count)) if days else _span(today, unit, count)
+    return -count if parts["way"] == "ago" else count, unit
 
 
 def _weekday(today: date, weekday: int, shift: int) -> date:

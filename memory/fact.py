@@ -7,14 +7,14 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from mindgate.language.closed_classes import FIRST_PERSON, SECOND_PERSON
-from mindgate.language.lexicon import as_sentence, tokenize
+from mindgate.language.lexicon import as_clause, as_sentence, tokenize
 from mindgate.language.naming import ME, YOU, Person, to_pronoun
 from mindgate.language.person import to_listener, to_named
 from mindgate.storage import Record, new_id
 from mindgate.turn import MemoryRef
 
 Kind = Literal["semantic", "episodic", "preference", "spatial", "procedural"]
-Origin = Literal["told", "added", "observed", "remark", "lore", "seen", "event"]
+Origin = Literal["told", "added", "observed", "remark", "lore", "seen", "event", "own"]
 
 _SINGULAR = FIRST_PERSON - {"we", "us", "our", "ours", "ourselves"}
 
@@ -27,6 +27,8 @@ class Fact(BaseModel):
     kind: Kind = "semantic"
     origin: Origin = "told"
     said_at: datetime
+    game_time: float = 0.0
+    """The game's time then, if it keeps one."""
     speaker: str = ""
     """The player who told it, or took part in it."""
     session_id: str = ""
@@ -37,6 +39,11 @@ class Fact(BaseModel):
     @property
     def is_authored(self) -> bool:
         return not isinstance(self, Told)
+
+    @property
+    def is_claim(self) -> bool:
+        """Whether this is only a player's word about the character or the world."""
+        return False
 
     @property
     def is_personal(self) -> bool:
@@ -102,6 +109,12 @@ class Told(Fact):
     """The step before this one."""
 
     @property
+    def is_claim(self) -> bool:
+        said = {token.bare for token in tokenize(self.text)}
+        is_of_self = said & FIRST_PERSON and not said & SECOND_PERSON
+        return self.origin != "added" and not is_of_self
+
+    @property
     def last_said_at(self) -> datetime:
         return self.confirmed_at or self.said_at
 
@@ -123,12 +136,15 @@ class Told(Fact):
     def as_said_to(self, listener: str, today: date) -> str:
         other = self.speaker_name if self.speaker != listener else ""
         text, steps = self._text_on(today), self.kind == "procedural"
-        return as_sentence(to_listener(text, other, in_group=bool(self.speaker_name), steps=steps))
+        text = to_listener(text, other, in_group=bool(self.speaker_name), steps=steps)
+        if self.is_claim and not self.follows:
+            text = f"{other or 'You'} told me that {as_clause(text)}"
+        return as_sentence(text)
 
     def as_note(self, asker: str, today: date) -> str:
         text, speaker = self._text_on(today), self.speaker_name or "the player"
         named = to_named(text, speaker)
-        if any(token.bare in FIRST_PERSON | SECOND_PERSON for token in tokenize(named)):
+        if self.is_claim or any(t.bare in FIRST_PERSON | SECOND_PERSON for t in tokenize(named)):
             return as_sentence(f'{speaker} said, "{text}"')
         return as_sentence(named)
 
@@ -170,6 +186,12 @@ class Seen(Fact):
     origin: Origin = "seen"
 
 
+class Own(Fact):
+    """What the character has made up about itself, kept so that it says the same tomorrow."""
+
+    origin: Origin = "own"
+
+
 class Happening(Fact):
     """An event that the game reported, or a deed: how one of the character's commands ended."""
 
@@ -191,7 +213,7 @@ class Happening(Fact):
         return to_pronoun(text, self.known_as, person) if is_theirs else text
 
 
-_TYPES: dict[str, type[Fact]] = {"lore": Lore, "event": Happening}
+_TYPES: dict[str, type[Fact]] = {"lore": Lore, "event": Happening, "own": Own}
 
 
 def fact_from(record: Record) -> Fact:

@@ -5,12 +5,14 @@ from datetime import datetime
 
 from mindgate.character import Character
 from mindgate.inference.models import Models
+from mindgate.language.lexicon import as_sentence
 from mindgate.memory import lore
-from mindgate.memory.fact import Fact, Told, only_told
+from mindgate.memory.fact import Fact, Own, Told, only_told
 from mindgate.memory.heads import load_heads
 from mindgate.memory.index import FactIndex
+from mindgate.memory.read.asking import Asking
 from mindgate.memory.read.reader import Reader
-from mindgate.memory.read.recall import Asking, Recall
+from mindgate.memory.read.recall import Recall
 from mindgate.memory.reencoding import Reencoder
 from mindgate.memory.search import Hit, Retrieval
 from mindgate.memory.toolkit import ReadActs, Toolkit
@@ -18,13 +20,15 @@ from mindgate.memory.turn_log import TurnLog, TurnRecord
 from mindgate.memory.vectors import Vectors
 from mindgate.memory.world.blackboard import Blackboard
 from mindgate.memory.world.chronicle import Chronicle
+from mindgate.memory.world.clock import GameClock
 from mindgate.memory.write.editor import FactEditor
 from mindgate.memory.write.forgetting import Forgetter, Target
 from mindgate.memory.write.observer import Observer
 from mindgate.memory.write.writer import Telling, Writer
+from mindgate.scope import Scope
 from mindgate.settings import Settings
 from mindgate.storage import Holder, Space, Storage
-from mindgate.storage.kinds import FACTS
+from mindgate.storage.kinds import FACTS, UNLOCKED
 from mindgate.turn import TurnRequest
 
 
@@ -41,6 +45,7 @@ class Memory:
         paraphrases = Vectors(models, settings.memory.paraphrase)
         heads = load_heads(settings.memory.heads)
         self._storage = storage
+        self.game_clock = GameClock(storage)
         self._kit = Toolkit(
             settings.memory,
             models,
@@ -50,6 +55,7 @@ class Memory:
             heads,
             read_acts,
             clock,
+            self.game_clock,
         )
         self._writer = Writer(self._kit)
         self._recall = Recall(self._kit)
@@ -90,8 +96,40 @@ class Memory:
         spaces.append(self.events.witnessed(request.world_id, request.agent_id))
         indexes = list(map(self._index, spaces))
         seen = [Hit(fact, indexes[0]) for fact in lore.seen_in(request.world_context)]
-        asking = Asking(indexes, request.user_id, request.unlocked, seen)
-        return Reader(self._recall, self._chronicle, asking, self._kit.clock().date())
+        asking = Asking(
+            indexes,
+            self._kit.clock(),
+            self.game_clock.now(request.world_id, request.game_time),
+            request.user_id,
+            request.user_name,
+            request.session_id,
+            _in_order_of_unlocking(space, request.unlocked),
+            seen,
+        )
+        return Reader(self._recall, self._chronicle, self._kit.vectors, asking)
+
+    def note_progress(self, space: Space, request: TurnRequest) -> None:
+        """Keep the game's time, and which tags were unlocked last, for later turns."""
+        self.game_clock.set(request.world_id, request.game_time)
+        tags = _in_order_of_unlocking(space, request.unlocked)
+        if tags and space.get(UNLOCKED, "order") != (record := {"tags": tags}):
+            space.put(UNLOCKED, "order", record)
+
+    def remember_own(self, where: Space | Scope, turn_id: str, text: str) -> Fact:
+        """Store what the character has made up about itself. Its "I" is the character."""
+        space = where if isinstance(where, Space) else self._storage.space(where)
+        fact = Own(
+            text=as_sentence(text),
+            said_at=self._kit.clock(),
+            game_time=self.game_clock.now(space.scope.world),
+            turns=[turn_id] if turn_id else [],
+        )
+        with space.lock():
+            index = self._index(space)
+            if known := next((f for f in index if (f.origin, f.text) == ("own", fact.text)), None):
+                return known
+            index.put([fact])
+        return fact
 
     def stored(self, space: Space, ids: Iterable[str] | None = None) -> list[Fact]:
         """The facts with these ids or, with none given, all of them."""
@@ -115,8 +153,9 @@ class Memory:
         if self.told_in(space, turn_id) and not TurnLog(space).get(turn_id):
             with space.lock():
                 index = self._index(space)
-                new = [f for f in only_told(index.told_in(turn_id)) if f.turns[0] == turn_id]
-                unused = [f for f in new if not (f.confirmed_at or index.successors(f))]
+                new = [fact for fact in index.told_in(turn_id) if fact.turns[0] == turn_id]
+                repeated = [fact for fact in only_told(new) if fact.confirmed_at]
+                unused = [f for f in new if not (f in repeated or index.successors(f))]
                 space.delete(FACTS, *(fact.id for fact in unused))
 
     def find_to_forget(self, telling: Telling, message: str) -> Target | None:
@@ -135,3 +174,9 @@ class Memory:
 
     def _index(self, space: Space) -> FactIndex:
         return self._kit.retrieval.index(space)
+
+
+def _in_order_of_unlocking(space: Space, tags: Sequence[str]) -> list[str]:
+    earlier = (tags and space.get(UNLOCKED, "order")) or {}
+    held = set(tags)
+    return list(dict.fromkeys([*(tag for tag in earlier.get("tags", []) if tag in held), *tags]))

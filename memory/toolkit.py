@@ -15,6 +15,7 @@ from mindgate.memory.fact import Kind
 from mindgate.memory.heads import Heads
 from mindgate.memory.search import Retrieval
 from mindgate.memory.vectors import Vectors
+from mindgate.memory.world.clock import GameClock
 from mindgate.settings.memory import MemorySettings
 
 Acts = dict[Act, float]
@@ -34,6 +35,7 @@ class Toolkit:
     heads: Heads
     read_acts: ReadActs
     clock: Callable[[], datetime]
+    game_clock: GameClock
 
     def warm_up(self) -> None:
         """Load every model now, so that no player waits for one, and a bad name fails at start."""

@@ -14,6 +14,7 @@ class TurnRecord(BaseModel):
     id: str = Field(default_factory=new_id)
     session_id: str
     at: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    game_time: float = 0.0
     speaker: str = Field("", description="The user_id of whoever spoke.")
     speaker_name: str = ""
     kind: TurnKind = "say"

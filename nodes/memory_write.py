@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from mindgate.decision import Act, Pending, tells
+from mindgate.language.clauses import clauses
+from mindgate.language.closed_classes import SECOND_PERSON
 from mindgate.language.erasing import beside_the_order, names_one_thing, orders_erasure
-from mindgate.language.lexicon import stem, terms, tokenize
+from mindgate.language.lexicon import stem, stems, terms, tokenize
 from mindgate.language.references import resolve
 from mindgate.language.statements import statements, unframed
 from mindgate.language.syntax import is_question
@@ -16,10 +18,13 @@ from mindgate.wording import Line
 
 _SURE_ERASURE = 0.6
 _STATES = 0.6
+_KEEPING = stems("remember note memorise memorize forget keep bear record jot write save")
 
 
 def memory_write(turn: Turn) -> Brief:
     act = _act(turn)
+    if act in (Act.FORGET, Act.FORGET_ALL) and not turn.character.forgets_on_request:
+        return Brief.saying(Line(turn.character.wording.cannot_forget), purpose="refuse")
     if act is Act.FORGET_ALL:
         return _forget_all(turn)
     if act is Act.FORGET:
@@ -69,8 +74,12 @@ def _tell(turn: Turn) -> Brief:
         facts = memory.tell(turn.telling, turn.text)
     if answer:
         return Brief(purpose="answer", answer=answer, quotes=True, memories=refs(facts))
+    if not facts and asks:
+        return Brief.saying(Line(wording.unknown), purpose="admit")
+    if not facts and asks_to_remember(turn.text):
+        return Brief.saying(Line(wording.nothing_to_remember))
     if not facts:
-        return Brief.saying(Line(wording.unknown if asks else wording.nothing_to_remember))
+        return Brief.saying(Line(wording.lost_for_words), purpose="chat")
     return confirm_stored(turn, facts)
 
 
@@ -78,7 +87,22 @@ def confirm_stored(turn: Turn, facts: Sequence[Fact]) -> Brief:
     wording = turn.character.wording
     lines = wording.corrected if all(fact.supersedes for fact in facts) else wording.remembered
     is_known = all(isinstance(fact, Told) and fact.confirmed_at for fact in facts)
-    return Brief.saying(Line(wording.already_known if is_known else lines), memories=refs(facts))
+    return Brief.saying(
+        Line(wording.already_known if is_known else lines),
+        purpose="notice" if asks_to_remember(turn.text) else "react",
+        memories=refs(facts),
+    )
+
+
+def asks_to_remember(message: str) -> bool:
+    """ "Remember that..." and "could you note..." want a receipt. News wants a reaction."""
+    return any(
+        stem(clause.root.norm_) in _KEEPING
+        and (clause.subject is None or clause.subject.text.lower() in SECOND_PERSON)
+        for said in clauses(message)
+        for clause in filter(None, (said, said.complement))
+        if said.mood != "statement" or clause is not said
+    )
 
 
 def ask_before_erasing(turn: Turn, target: Target) -> Brief:

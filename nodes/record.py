@@ -17,6 +17,7 @@ def keep_turn(turn: Turn, reply: TurnReply, pending: dict[str, Any], channel: Ch
         if turn.decision.act is Act.FORGET_ALL:  # a turn that erased its speaker leaves no trace
             return
         raise ConflictError("A saved game was loaded during this turn. Send it again.")
+    turn.resources.memory.note_progress(turn.space, turn.request)
     entry = _entry(turn, channel.heard(reply.response))
     retries.note_finished(turn, reply, entry, pending, channel)
     if channel.earlier:
@@ -53,6 +54,7 @@ def _entry(turn: Turn, heard: str) -> TurnRecord:
         id=turn.id,
         session_id=request.session_id,
         at=turn.resources.clock(),
+        game_time=turn.resources.memory.game_clock.now(request.world_id, request.game_time),
         speaker=request.user_id,
         speaker_name=request.user_name,
         kind=request.kind,

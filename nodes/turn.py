@@ -74,7 +74,8 @@ class Turn:
     def telling(self) -> Telling:
         request = self.request
         who = request.session_id, request.user_id, request.user_name
-        return Telling(self.space, self.id, *who, self.history, self.decision.continues)
+        earlier = self.history, self.decision.continues
+        return Telling(self.space, self.id, *who, *earlier, request.game_time)
 
     def waiting_for(self, what: Literal["choice", "input"]) -> Pending:
         """Keeps this request until the player has answered a question about it."""

@@ -26,6 +26,8 @@ def register(collection: str, **differences: Any) -> str:
 
 FACTS = register("facts")
 TURNS = register("turns", kept_for="turns_days")
+GAME_CLOCK = register("game clock")
+UNLOCKED = register("unlocked")
 COMMAND_RESULTS = register("command results")
 # A job's notes hold its back end's addresses, which may be secret. No load resumes a job.
 JOBS = register("jobs", kept_for="jobs_days", blanked_in_saves={"notes": {}})

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date
+from heapq import nlargest
 from itertools import islice
 
 from mindgate.decision import Act
@@ -12,13 +12,16 @@ from mindgate.language.questions import Question
 from mindgate.language.references import resolve
 from mindgate.language.statements import questions
 from mindgate.memory import history
-from mindgate.memory.fact import Fact, Told, only_told
+from mindgate.memory.fact import Fact, Lore, Told, only_told
+from mindgate.memory.read import acquaintance
 from mindgate.memory.read.answer import Answer
-from mindgate.memory.read.recall import Asking, Recall
+from mindgate.memory.read.asking import Asking
+from mindgate.memory.read.recall import Recall
 from mindgate.memory.search import Hit
 from mindgate.memory.turn_log import TurnRecord
+from mindgate.memory.vectors import Vectors
 from mindgate.memory.world.chronicle import Chronicle
-from mindgate.memory.world.news import recent_events
+from mindgate.memory.world.news import latest_events, naming_any, recent_events
 from mindgate.memory.write.writer import in_play
 from mindgate.turn import MemoryRef
 
@@ -52,7 +55,7 @@ def most_recent(recall: Recall, question: Question, asking: Asking) -> list[Fact
     current = (
         fact
         for fact in reversed(list(index))
-        if fact.origin != "remark"
+        if fact.origin not in ("remark", "own")
         and fact.speaker in (asking.asker, "")
         and history.is_current(index, fact)
         and recall.admits(Hit(fact, index), question, asking)
@@ -71,14 +74,16 @@ def _without_doubles(facts: list[Fact]) -> list[Fact]:
 class Reader:
     recall: Recall
     chronicle: Chronicle
+    vectors: Vectors
     asking: Asking
-    today: date
 
     def answer(self, text: str, act: Act | None, turns: Sequence[TurnRecord]) -> Answer | None:
         """The facts that answer each question in the text, or None when none is known."""
         earlier = [fact.text for fact in in_play(self.asking.indexes[0], turns[-1:])]
         asked = [Question(resolve(part, earlier)[0]) for part in questions(text)]
         answers = [answer for question in asked if (answer := self._answer(question, act))]
+        says_when = any(question.wanted == "time" for question in asked)
+        answers = [self._as_of_now(answer, says_when=says_when) for answer in answers]
         if len(answers) < 2:
             return answers[0] if answers else None
         facts = {fact.id: fact for answer in answers for fact in answer.facts}
@@ -86,11 +91,27 @@ class Reader:
 
     def news(self, text: str) -> Answer | None:
         events = recent_events(Question(text), self.asking)
-        return Answer(events) if events else None
+        return self._as_of_now(Answer(events)) if events else None
+
+    def happenings(self, limit: int) -> list[Fact]:
+        """What there is to gossip about: the latest events, then lore, the last unlocked first."""
+        events = list(islice(latest_events(self.asking), limit))
+        unlocked = set(self.asking.unlocked)
+        lore = (f for f in self.asking.indexes[1] if isinstance(f, Lore) and f.is_known(unlocked))
+        known = [*events, *nlargest(limit - len(events), lore, key=self.asking.freshness)]
+        return list(map(self.asking.as_of_now, known))
+
+    def events_about(self, text: str, limit: int = 2) -> list[Fact]:
+        """The latest events that name someone or something that the text names, newest first."""
+        return list(map(self.asking.as_of_now, naming_any(text, self.asking)[:limit]))
+
+    def last_met(self) -> str:
+        """Such as "3 days ago", or blank if this is the player's first conversation."""
+        return acquaintance.last_met(self.asking)
 
     def summary(self, text: str) -> Answer | None:
         facts = most_recent(self.recall, Question(text), self.asking)
-        return Answer(facts, is_summary=True) if facts else None
+        return self._as_of_now(Answer(facts, is_summary=True)) if facts else None
 
     def best_logit(self, text: str) -> float:
         """How surely the likeliest fact answers the text."""
@@ -112,12 +133,22 @@ class Reader:
             doubles = {older for fact in told for older in fact.rivals}
             doubles |= {fact.id for fact in told if facts.keys() & fact.drew_on}
             kept = [fact for fact in facts.values() if fact.id not in doubles]
-        return [MemoryRef(id=f.id, text=f.as_note(asking.asker, self.today)) for f in kept[:limit]]
+        return [
+            MemoryRef(id=f.id, text=asking.as_of_now(f).as_note(asking.asker, asking.now.date()))
+            for f in kept[:limit]
+        ]
 
     def _answer(self, question: Question, act: Act | None) -> Answer | None:
+        if met := acquaintance.whether_met(question, self.asking, self.vectors):
+            return met
         is_open = question.about and not question.looks_back
         if is_open and (facts := about(self.recall, question, self.asking)):
             return Answer(facts)
         is_history = act is Act.ASK_HISTORY and question.is_past
         looks_back = (question.looks_back or is_history) and not question.wants_present
-        return self.chronicle.answer(question, self.asking, looks_back)
+        found = self.chronicle.answer(question, self.asking, looks_back)
+        return found or acquaintance.own_name(question, self.asking, self.vectors)
+
+    def _as_of_now(self, answer: Answer, *, says_when: bool = False) -> Answer:
+        facts = [self.asking.as_of_now(fact, says_when=says_when) for fact in answer.facts]
+        return replace(answer, facts=facts)

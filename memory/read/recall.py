@@ -1,8 +1,5 @@
 """Choosing the facts that answer a question, or none."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 from mindgate.language import closed_classes as classes
 from mindgate.language.dates import fix_dates
 from mindgate.language.lexicon import content, stem, terms, tokenize
@@ -10,6 +7,7 @@ from mindgate.language.questions import Question
 from mindgate.memory import history
 from mindgate.memory.fact import Fact, Lore, Told
 from mindgate.memory.index import FactIndex
+from mindgate.memory.read.asking import Asking
 from mindgate.memory.read.evidence import Evidence, Matcher
 from mindgate.memory.search import Hit
 from mindgate.memory.toolkit import Toolkit
@@ -20,17 +18,6 @@ _TWO_STEP_CHAINS = 3
 _RARE = 5
 _READ = 4
 _HOPELESS = 4.0  # logits behind the best of the shortlist
-
-
-@dataclass(frozen=True)
-class Asking:
-    """Who asks, and what the character may draw on."""
-
-    indexes: Sequence[FactIndex]
-    asker: str = ""
-    unlocked: Sequence[str] = ()
-    passing: Sequence[Hit] = ()
-    """What the character knows for this turn only."""
 
 
 class Recall:
@@ -70,7 +57,7 @@ class Recall:
         return sorted(found, key=lambda item: -item.logit)
 
     def retrieve(self, question: Question, asking: Asking, limit: int = _RETRIEVED) -> list[Hit]:
-        query = fix_dates(question.text, self._kit.clock().date())
+        query = question.text if asking.game_time else fix_dates(question.text, asking.now.date())
         hits = self._kit.retrieval.search(
             asking.indexes, query, limit, lambda hit: self.admits(hit, question, asking)
         )
@@ -91,13 +78,14 @@ class Recall:
 
     def _gather(self, question: Question, asking: Asking) -> list[Evidence]:
         hits = self.retrieve(question, asking)
-        today = self._kit.clock().date()
         groups: list[tuple[Hit, ...]] = [(hit,) for hit in hits]
         groups += self._chains(question, asking, hits)
-        return [
-            Evidence(group, " ".join(hit.fact.as_asked_by(asking.asker, today) for hit in group))
-            for group in groups
-        ]
+
+        def worded(hit: Hit) -> str:
+            fact = asking.as_of_now(hit.fact, says_when=question.wanted == "time")
+            return fact.as_asked_by(asking.asker, asking.now.date())
+
+        return [Evidence(group, " ".join(map(worded, group))) for group in groups]
 
     def _chains(self, question: Question, asking: Asking, hits: list[Hit]) -> list[tuple[Hit, Hit]]:
         """Pairs of current facts that share a name, or a rare word, which the question lacks."""

@@ -13,6 +13,7 @@ from mindgate.language.person import to_named, to_own
 from mindgate.language.syntax import verb_at
 from mindgate.memory.fact import Happening
 from mindgate.memory.toolkit import Toolkit
+from mindgate.memory.world.clock import world_space
 from mindgate.scope import Scope
 from mindgate.storage import Record, Space, Storage, new_id
 from mindgate.storage.kinds import FACTS
@@ -31,6 +32,9 @@ class EventReport(Incoming):
     subject: Id = Field("", description='The thing whose state this sets, as in "key.location".')
     user_id: Id = Field("", description="The player who did it.")
     user_name: Id = Field("", description="That player's name, as `text` has it.")
+    game_time: float = Field(
+        0, ge=0, le=1e12, description="Seconds since the world began. Unset, the last one given."
+    )
 
     @field_validator("text")
     @classmethod
@@ -43,6 +47,7 @@ class EventReport(Incoming):
 class Event(BaseModel):
     id: str
     at: datetime
+    game_time: float = 0.0
     text: str
     witnesses: list[str] = Field(description="Empty for every character.")
     subject: str
@@ -72,6 +77,7 @@ class Event(BaseModel):
             speaker=self.user_id,
             known_as=self._player if self.user_id else "",
             said_at=self.at,
+            game_time=self.game_time,
             supersedes=self.supersedes,
         )
 
@@ -119,11 +125,13 @@ class Blackboard:
     def record(self, report: EventReport) -> Event:
         space, vectors = self._space(report.world_id), self._kit.vectors
         with space.lock():
+            self._kit.game_clock.set(report.world_id, report.game_time)
             event = Event(
                 id=new_id(),
                 at=self._kit.clock(),
                 supersedes=list(_replaced_by(report, space)),
-                **report.model_dump(exclude={"world_id"}),
+                game_time=self._kit.game_clock.now(report.world_id, report.game_time),
+                **report.model_dump(exclude={"world_id", "game_time"}),
             )
             vector = vectors.pack(vectors.embed([event.narrated], "passage"))[0]
             # `session_id` is the one field by which storage can select records.
@@ -144,7 +152,7 @@ class Blackboard:
         return _Witnessed(**whole, agent_id=agent_id, character_name=self._names.get(agent_id, ""))
 
     def _space(self, world_id: str) -> Space:
-        return self._storage.space(Scope(world_id, "world", "", ""))
+        return world_space(self._storage, world_id)
 
 
 def _replaced_by(report: EventReport, space: Space) -> Iterator[str]:

@@ -18,8 +18,9 @@ from mindgate.language.syntax import is_question
 from mindgate.memory import history
 from mindgate.memory.fact import Fact
 from mindgate.memory.read.answer import KNOWS, Answer, choose
+from mindgate.memory.read.asking import Asking
 from mindgate.memory.read.evidence import Evidence
-from mindgate.memory.read.recall import Asking, Recall
+from mindgate.memory.read.recall import Recall
 from mindgate.memory.search import Hit
 from mindgate.memory.vectors import Vectors
 from mindgate.memory.world.news import as_it_stands, bare, holds, naming, recent_events

@@ -1,16 +1,17 @@
 """Finds the events that name something, and those that answer "what happened?" """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import islice, pairwise
 
 from mindgate.language import closed_classes as classes
-from mindgate.language.lexicon import stem, stems, terms, tokenize
+from mindgate.language.lexicon import content, stem, stems, terms, tokenize
+from mindgate.language.parser import parse
 from mindgate.language.questions import Question
 from mindgate.language.statements import segments
 from mindgate.language.syntax import is_question
 from mindgate.memory import history
 from mindgate.memory.fact import Fact
-from mindgate.memory.read.recall import Asking
+from mindgate.memory.read.asking import Asking
 from mindgate.memory.search import Hit
 from mindgate.text import words
 
@@ -65,14 +66,32 @@ def recent_events(question: Question, asking: Asking) -> list[Fact]:
     in_sight = [hit.fact for hit in asking.passing if holds(hit.fact, named)]
     if in_sight and not question.is_past and not _SIGHT.isdisjoint(words(question.core)):
         return in_sight[:_MOST]
-    found = (
-        event
-        for index in asking.indexes
-        if index.space.scope.kind == "world" and all(map(index.frequency, named))
-        for event in reversed(list(index))
-        if holds(event, named) and history.is_current(index, event)
-    )
+    found = (event for event in latest_events(asking) if holds(event, named))
     return list(islice(found, _MOST))[::-1]
+
+
+def latest_events(asking: Asking) -> Iterator[Fact]:
+    """The world's events that nothing has superseded, newest first."""
+    index = asking.indexes[-1]
+    return (event for event in reversed(list(index)) if history.is_current(index, event))
+
+
+def naming_any(text: str, asking: Asking) -> list[Fact]:
+    """The current events that share a name or a noun with the text, newest first."""
+    said, index = set(terms(text)), asking.indexes[-1]
+    found = {event.id: event for term in said for event in index.holding(term, _MOST)}
+    return [
+        event
+        for _, event in sorted(found.items(), reverse=True)
+        if history.is_current(index, event) and _things(event.text) & _things(text, event.text)
+    ]
+
+
+def _things(text: str, beside: str = "") -> set[str]:
+    """Its nouns. A name in the text `beside` it counts whatever the parser takes it for."""
+    names = {stem(t.word) for t in tokenize(beside) if t.is_name}.intersection(terms(text))
+    nouns = [t.text for t in parse(text) if t.pos_ in ("NOUN", "PROPN")]
+    return names | {stem(t.word) for t in content(" ".join(nouns)) if not t.is_time}
 
 
 def asks_for_news(question: Question) -> bool:

@@ -19,7 +19,7 @@ from mindgate.language.lexicon import (
 from mindgate.language.questions import Question
 from mindgate.language.quoting import masked
 from mindgate.memory.read.answer import Answer
-from mindgate.memory.read.recall import Asking
+from mindgate.memory.read.asking import Asking
 from mindgate.memory.search import Hit
 from mindgate.memory.vectors import Vectors
 from mindgate.memory.world.news import as_it_stands, bare, holds, naming

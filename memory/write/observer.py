@@ -159,6 +159,5 @@ class Observer:
 
 def _telling(space: Space, record: TurnRecord) -> Telling:
     earlier = [turn for turn in TurnLog(space).recent(record.session_id, 4) if turn.id < record.id]
-    return Telling(
-        space, record.id, record.session_id, record.speaker, record.speaker_name, earlier
-    )
+    who = record.session_id, record.speaker, record.speaker_name
+    return Telling(space, record.id, *who, earlier, game_time=record.game_time)

@@ -43,6 +43,7 @@ class Telling:
     earlier: Sequence[TurnRecord] = ()
     first_said_in: Sequence[str] = ()
     """Earlier turns that hold these same words, when the character had to ask what was meant."""
+    game_time: float = 0.0
 
     @property
     def name_in_group(self) -> str:
@@ -107,7 +108,9 @@ class Writer:
     ) -> Told:
         now = said_at or self._kit.clock()
         text = as_sentence(text)
-        dated = as_sentence(fix_dates(text, now.date()))
+        game_time = self._kit.game_clock.now(telling.space.scope.world, telling.game_time)
+        # The calendar means nothing in a game that keeps its own time.
+        dated = text if game_time else as_sentence(fix_dates(text, now.date()))
         kind = kind or ("procedural" if has_steps(text) or is_next_step(text) else kind_of(acts))
         days = self._kit.settings.expire_after_days.get(kind)
         return Told(
@@ -120,6 +123,7 @@ class Writer:
             speaker_name=telling.name_in_group,
             session_id=telling.session_id,
             said_at=now,
+            game_time=game_time,
             expires_at=now + timedelta(days) if days else None,
             turns=[telling.turn_id, *telling.first_said_in] if telling.turn_id else [],
         )

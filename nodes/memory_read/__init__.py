@@ -30,7 +30,8 @@ def memory_read(turn: Turn, quotes: bool | None = None) -> Brief:
     if answer:
         return Brief(purpose="answer", answer=answer, quotes=quotes)
     brief = recall_turn(turn) if is_recent else None
-    return brief or Brief.saying(Line(wording.know_nothing if is_summary else wording.unknown))
+    line = Line(wording.know_nothing if is_summary else wording.unknown)
+    return brief or Brief.saying(line, purpose="admit")
 
 
 STRATEGIES: dict[str, Branch] = {

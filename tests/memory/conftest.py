@@ -43,6 +43,9 @@ class Player:
         with patch.object(strategies, "decide", lambda _: Decision(action=action, act=act)):
             return self.say(prompt, **fields)
 
+    def tell(self, prompt, **fields):
+        return self.on_branch("memory_write", prompt, **fields)
+
     def overhear(self, prompt, **fields):
         return self.on_branch("converse", prompt, **fields)
 

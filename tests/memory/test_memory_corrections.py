@@ -86,12 +86,13 @@ def test_the_first_value_and_the_last_but_one_differ(player):
     player.say("Actually the ogre has 180 health.")
     assert "100" in player.later("How much health did the ogre have originally?")
     assert "150" in player.later("How much health did the ogre have previously?")
-    assert player.later("How much health does the ogre have?") == "The ogre has 180 health."
+    now = player.later("How much health does the ogre have?")
+    assert now == "You told me that the ogre has 180 health."
 
 
 def test_a_change_that_names_the_old_value_gives_it_a_history(player):
     player.say("Update Noor's role from tester to producer.")
-    assert player.later("What is Noor's role?") == "Noor's role is now producer."
+    assert player.later("What is Noor's role?") == "You told me that Noor's role is now producer."
     assert "tester" in player.later("What was Noor's role before?")
 
 

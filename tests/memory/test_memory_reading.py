@@ -48,7 +48,7 @@ def test_facts_of_a_kind_can_expire(make_mind, player_of, clock):
 def test_a_look_alike_is_no_answer(player):
     player.say("The swamp level has 5 torches.", "The castle level has 11 torches.")
     reply = player.later("How many torches does the castle level have?")
-    assert reply == "The castle level has 11 torches."
+    assert reply == "You told me that the castle level has 11 torches."
     assert UNKNOWN in player.later("How many torches does the glacier level have?")
 
 
@@ -97,7 +97,7 @@ def test_what_do_you_know_about_me(player):
 def test_what_do_you_know_about_someone(player):
     player.say("Bram is our tester.", "Isla is our composer.", "Bram lives in Cork.")
     reply = player.later("What do you remember about Bram?")
-    assert reply == "Bram lives in Cork. Bram is your tester."
+    assert reply == "You told me that Bram lives in Cork. Bram is your tester."
 
 
 def test_the_scene_answers_and_is_not_kept(player, on_disk):

@@ -36,7 +36,7 @@ def test_a_pronoun_in_a_question_follows_the_last_answer(player):
 
 def test_a_relative_date_is_fixed_when_it_is_said(player, clock):
     player.say("The playtest is tomorrow.")
-    assert player.later("When is the playtest?") == "The playtest is tomorrow."
+    assert player.later("When is the playtest?") == "You told me that the playtest is tomorrow."
     clock.advance(days=5)
     reply = player.later("When was the playtest?")
     assert "11 March" in reply
@@ -64,7 +64,8 @@ def test_whom_a_fact_is_about_is_kept_apart(player):
     assert UNKNOWN in player.later("When is my birthday?")
     player.say("My birthday is in May.")
     assert player.later("When is my birthday?") == "Your birthday is in May."
-    assert player.later("When is Tara's birthday?") == "Tara's birthday is in July."
+    hers = player.later("When is Tara's birthday?")
+    assert hers == "You told me that Tara's birthday is in July."
 
 
 @pytest.mark.parametrize(
