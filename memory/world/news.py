@@ -83,15 +83,15 @@ def naming_any(text: str, asking: Asking) -> list[Fact]:
     return [
         event
         for _, event in sorted(found.items(), reverse=True)
-        if history.is_current(index, event) and _things(event.text) & _things(text, event.text)
+        if history.is_current(index, event) and said & _things(event.text)
     ]
 
 
-def _things(text: str, beside: str = "") -> set[str]:
-    """Its nouns. A name in the text `beside` it counts whatever the parser takes it for."""
-    names = {stem(t.word) for t in tokenize(beside) if t.is_name}.intersection(terms(text))
-    nouns = [t.text for t in parse(text) if t.pos_ in ("NOUN", "PROPN")]
-    return names | {stem(t.word) for t in content(" ".join(nouns)) if not t.is_time}
+def _things(text: str) -> set[str]:
+    nouns = {token.idx for token in parse(text) if token.pos_ in ("NOUN", "PROPN")}
+    return {
+        stem(t.word) for t in content(text) if t.is_name or (t.start in nouns and not t.is_time)
+    }
 
 
 def asks_for_news(question: Question) -> bool:

@@ -56,9 +56,9 @@ def texts(facts):
 
 
 def test_a_claim_about_the_character_stays_the_players(player):
-    player.tell("You poisoned the miller.", agent_id="heir")
-    reply = player.ask("Who poisoned the miller?", agent_id="heir")
-    assert reply == "You told me that I poisoned the miller."
+    player.tell("You poisoned the miller with hemlock.", agent_id="heir")
+    reply = player.ask("What was the miller poisoned with?", agent_id="heir")
+    assert reply == "You told me that I poisoned the miller with hemlock."
 
 
 def test_what_players_say_of_themselves_and_what_the_game_adds_is_no_claim(player):
