@@ -1,7 +1,7 @@
 """Reading the files that people write, as their editors and spreadsheets save them."""
 
 from mindgate.files.checking import Model, Section, describe_problems, refuse_misspelt, validate
-from mindgate.files.tables import read_table
+from mindgate.files.tables import read_rows, read_table
 from mindgate.files.text import read_jsonl, read_text, read_toml, replacing, write_text
 
 __all__ = [
@@ -9,6 +9,7 @@ __all__ = [
     "Section",
     "describe_problems",
     "read_jsonl",
+    "read_rows",
     "read_table",
     "read_text",
     "read_toml",

@@ -2,7 +2,9 @@
 
 import csv
 import io
+import re
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,20 +17,30 @@ _Lines = list[tuple[int, list[str]]]
 
 # Added as a last line. A quote that is never closed swallows it, as it does the rows before.
 _END = "\uffff"
+_TITLE_ROWS = 5
+_REMARK = re.compile(r"\(.*\)$|[*:]$")  # as in "Tags (optional)"
 
 
-class _Table(NamedTuple):
-    header: list[str]
-    places: dict[str, int]
+class Rows(NamedTuple):
+    """A CSV's cells. Each row comes with the number of its line."""
+
+    titles: _Lines
+    header: tuple[int, list[str]]
     body: _Lines
-
-    def fit(self) -> tuple[int, bool]:
-        """With one required column, any separator finds a header. The right one fits best."""
-        return len(self.places), not any(any(cells[len(self.header) :]) for _, cells in self.body)
 
 
 def read_table(path: Path, columns: Columns, optional: Sequence[str] = ()) -> list[dict[str, str]]:
     """The rows of a CSV. `columns` maps each wanted column to the headings that it may have."""
+    _, (_, header), body = read_rows(path, columns, optional)
+    places = _places(header, columns)
+    return [
+        {name: cells[places[name]] if name in places else "" for name in columns}
+        for _, cells in body
+    ]
+
+
+def read_rows(path: Path, columns: Columns, optional: Sequence[str] = ()) -> Rows:
+    """As `read_table`, for a caller that wants every column, and to name a row's line."""
     text = read_text(path)
     required = [name for name in columns if name not in optional]
     readings = [_split(path, text, separator) for separator in ",;\t|"]
@@ -37,7 +49,9 @@ def read_table(path: Path, columns: Columns, optional: Sequence[str] = ()) -> li
         _check_headings(path, max((lines[0][1] for lines in readings), key=len), columns)
         wanted = " and ".join(repr(columns[name][0]) for name in required)
         raise ConfigError(f"{path} has no header row that names {wanted}. Add one.")
-    header, places, body = max(tables, key=_Table.fit)
+    table = max(tables, key=lambda table: _fit(table, columns))
+    header, body = table.header[1], table.body
+    places = _places(header, columns)
     _check_headings(path, header, columns)
     if body and body[-1][1] != [_END]:
         raise ConfigError(f"{path}, line {body[-1][0]}: a quote is never closed. Close it.")
@@ -51,13 +65,22 @@ def read_table(path: Path, columns: Columns, optional: Sequence[str] = ()) -> li
                 "holds the separator."
             )
         cells += [""] * (len(header) - len(cells))
-        row = {name: cells[places[name]] if name in places else "" for name in columns}
-        if empty := [name for name in required if not row[name]]:
+        if empty := [name for name in required if not cells[places[name]]]:
             raise ConfigError(
                 f"{path}, line {line}: {empty[0]!r} is empty. Fill or delete the row."
             )
-        rows.append(row)
-    return rows
+        rows.append((line, cells[: len(header)]))
+    return table._replace(body=rows)
+
+
+def _fit(table: Rows, columns: Columns) -> tuple[float, int, int, bool]:
+    """With one required column, any separator finds a header. The right one fits best."""
+    line, header = table.header
+    known = len(_places(header, columns))
+    # The first row that names two columns is the header, whatever the text below it resembles.
+    earliness = 1 / line if known > 1 else 0
+    has_room = not any(any(cells[len(header) :]) for _, cells in table.body)
+    return earliness, known, sum(map(bool, header)), has_room
 
 
 def _split(path: Path, text: str, separator: str) -> _Lines:
@@ -73,16 +96,24 @@ def _split(path: Path, text: str, separator: str) -> _Lines:
     return lines
 
 
-def _under_header(lines: _Lines, columns: Columns, required: list[str]) -> _Table | None:
-    for position, (_, cells) in enumerate(lines):
-        places = _places(cells, columns)
-        if all(name in places for name in required):
-            return _Table(cells, places, lines[position + 1 :])
-    return None
+def _under_header(lines: _Lines, columns: Columns, required: list[str]) -> Rows | None:
+    """A title may itself be a column's name, such as "Lore". The header is then just below it."""
+    filled = [at for at, (_, cells) in enumerate(lines) if any(cells)]
+    headers = [at for at in filled if _places(lines[at][1], columns).keys() >= set(required)]
+    if not headers:
+        return None
+    chosen = headers[0]
+    for above, at in pairwise(filled[filled.index(chosen) :][:_TITLE_ROWS]):
+        if sum(map(bool, lines[above][1])) > 1:
+            break
+        if at in headers and (above == chosen or sum(map(bool, lines[at][1])) > 1):
+            chosen = at
+    return Rows(lines[:chosen], lines[chosen], lines[chosen + 1 :])
 
 
 def _places(header: list[str], columns: Columns) -> dict[str, int]:
-    headings = ["_".join(cell.casefold().replace("-", " ").split()) for cell in header]
+    bare = (_REMARK.sub("", cell).casefold().replace("-", " ") for cell in header)
+    headings = ["_".join(cell.split()) for cell in bare]
     return {
         name: headings.index(heading)
         for name, accepted in columns.items()

@@ -15,7 +15,8 @@ Messages = Sequence[Mapping[str, Any]]
 
 # A Unicode non-character. It sits inside a typed marker until the template's own are found.
 _BREAK = "\ufdd0"
-# Without this, SmolLM3's template puts today's date and "Knowledge Cutoff" above the persona.
+# Without this, SmolLM3's template puts today's date and "Knowledge Cutoff" above the persona,
+# and thinks after all if the persona says "/think".
 _PERSONA_ALONE = "/system_override"
 
 
@@ -36,7 +37,7 @@ class PromptEncoder:
         self._marker = re.compile(f"({markers})")
         self._marker_start = re.compile(f"(?={markers}).", re.DOTALL)
         self._start = [llama.token_bos()] if llama_cpp.llama_vocab_get_add_bos(vocab) else []
-        self._system_suffix = _PERSONA_ALONE if _PERSONA_ALONE in template else ""
+        self._system_suffix = f"{_PERSONA_ALONE}/no_think" if _PERSONA_ALONE in template else ""
         self._format = Jinja2ChatFormatter(
             template, texts.get(llama.token_eos(), ""), texts.get(llama.token_bos(), "")
         )
