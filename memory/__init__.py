@@ -1,6 +1,7 @@
 """What a character knows. Other folders use only these names."""
 
 from mindgate.memory.fact import Fact, Happening, Kind, Told, fact_from, refs
+from mindgate.memory.lore_files import without_markers
 from mindgate.memory.memory import Memory
 from mindgate.memory.read.answer import Answer
 from mindgate.memory.saves import BadSaveError, Save, Saves, holder_of
@@ -34,4 +35,5 @@ __all__ = [
     "fact_from",
     "holder_of",
     "refs",
+    "without_markers",
 ]

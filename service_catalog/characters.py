@@ -8,6 +8,7 @@ from mindgate.errors import ConfigError, NotFoundError, suggest
 from mindgate.files import read_toml, validate
 from mindgate.service_catalog.catalog import Catalog, Route
 from mindgate.service_catalog.loading import BUILTIN, read_examples
+from mindgate.service_catalog.unused_files import name_unused_files
 
 
 class Characters(dict[str, Character]):
@@ -22,7 +23,10 @@ def load_characters(folder: Path | None, catalog: Catalog) -> Characters:
         if not folder.is_dir():
             raise ConfigError(f"characters: {folder} isn't a folder. Name one with .toml files.")
         paths += _files_in(folder)
-    return Characters({path.stem: _read(path, catalog) for path in paths})
+    characters = Characters({path.stem: _read(path, catalog) for path in paths})
+    if folder is not None:
+        name_unused_files(folder, paths, characters.values())
+    return characters
 
 
 def catalog_for(character: Character, whole: Catalog) -> Catalog:

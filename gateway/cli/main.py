@@ -11,6 +11,7 @@ from mindgate.gateway.cli import (
     backups,
     bundle,
     catalog,
+    characters,
     chat,
     doctor,
     memories,
@@ -31,6 +32,7 @@ for _command in (serve.serve, chat.chat, catalog.explain, tokens.token, doctor.d
 for _chore in (backups.backup, backups.restore, backups.move, bundle.bundle):
     app.command()(_chore)
 app.add_typer(catalog.app, name="catalog")
+app.add_typer(characters.app, name="characters")
 app.add_typer(models.app, name="models")
 app.add_typer(memories.app, name="memories")
 app.add_typer(saves.app, name="state")
