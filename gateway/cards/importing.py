@@ -15,7 +15,14 @@ from mindgate.character import Exchange
 from mindgate.errors import ConfigError
 from mindgate.files import replacing
 from mindgate.gateway.cards.card import Card, read_card
-from mindgate.gateway.cards.text import exchanges, filled, printable, spoken, start_of
+from mindgate.gateway.cards.text import (
+    exchanges,
+    filled,
+    printable,
+    split_off_examples,
+    spoken,
+    start_of,
+)
 from mindgate.memory import without_markers
 from mindgate.service_catalog.loading import BUILTIN
 
@@ -35,6 +42,8 @@ def import_card(
 ) -> list[Path]:
     """Return the files written, the character's first. `player` stands for {{user}}."""
     card = read_card(path)
+    card.description, examples = split_off_examples(card.description)
+    card.mes_example += f"\n<START>\n{examples}"
     name = _as_name(card.name)
     if not name:
         raise ConfigError(f"{path}: the card's name is blank. Give it one.")

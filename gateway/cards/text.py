@@ -1,5 +1,6 @@
 """A card's text, with its macros filled in and its example messages made into talk."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -10,9 +11,14 @@ from mindgate.text import sentences
 
 _MACRO = re.compile(r"\{\{([^{}]*)\}\}")
 _OLD_MACRO = re.compile(r"<(char|bot|user)>", re.IGNORECASE)
+_BREAK = re.compile(r"<br\s*/?>|</(?:p|div|li)>", re.IGNORECASE)
+_FORMATTING = re.compile(
+    r"</?(?:[abipu]|em|strong|span|div|font|img|[ou]l|li)(?: [^<>]*)?>|\x1b\[[\d;]*m", re.IGNORECASE
+)
 _DEEPEST_MACRO = 5
 _PLAYER = "\0"  # holds the place until it is known whether a sentence starts there
 _USER = re.compile(r"\{\{\s*user\s*\}\}", re.IGNORECASE)
+_EXAMPLE_LINE = re.compile(r"^ *(?:<start>|\{\{(?:user|char)\}\}:.*)", re.I | re.M)
 _QUOTED = re.compile(r'["“]([^"“”]+)["”]')
 _ACTION = re.compile(r"(?<!\*)\*(?!\*)([^*]+)\*")
 _SPOKEN_CHARACTERS = 200
@@ -46,11 +52,18 @@ def filled(text: str, name: str, player: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Without what could command a terminal, or can't be saved."""
-    text = re.sub(r"\r\n?", "\n", text).replace("\t", " ")
+    """Without HTML's formatting, and what could command a terminal or can't be saved."""
+    text = unicodedata.normalize("NFC", html.unescape(_FORMATTING.sub("", _BREAK.sub("\n", text))))
+    text = re.sub(r"\r\n?", "\n", text).replace("\t", " ").replace("\xa0", " ")
     return "".join(
         c for c in text if c == "\n" or unicodedata.category(c) not in ("Cc", "Cs", "Cn")
     )
+
+
+def split_off_examples(description: str) -> tuple[str, str]:
+    """A description's prose, and the example messages that many writers put among it."""
+    description = _with_one_kind_of_macro(description)
+    return _EXAMPLE_LINE.sub("", description), "\n".join(_EXAMPLE_LINE.findall(description))
 
 
 def exchanges(examples: str, names: list[str]) -> Iterator[Exchange]:

@@ -61,7 +61,7 @@ class Document:
             written = STAND_IN.sub("", self._source.lines[line.number]).strip()
             refuse_stray_header(written, self._source.place(line.number))
             starts_afresh = not lines or lines[-1].has_stop or not lines[-1].text
-            is_heading = starts_afresh and _BOLD.fullmatch(written)
+            is_heading = (starts_afresh or line.lock) and _BOLD.fullmatch(written)
             # A word processor wraps no lines, so each is a paragraph.
             if lines and (is_heading or self._source.is_rich_text):
                 yield lines

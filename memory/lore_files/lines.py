@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from mindgate.memory.lore_files.passage import OPEN, Lock
 
@@ -41,8 +42,8 @@ def facts_in(paragraph: Sequence[Line]) -> list[Line]:
         for line in lines
     )
     parts = [lines[0].text]
-    for line in lines[1:]:
-        if is_wrapped or _GOES_ON.search(parts[-1]) or line.is_lower_case > lines[0].is_lower_case:
+    for above, line in pairwise(lines):
+        if is_wrapped or _GOES_ON.search(above.text) or line.is_lower_case > lines[0].is_lower_case:
             parts[-1] += f" {line.text}"
         else:
             parts.append(line.text)

@@ -112,8 +112,9 @@ def without_markers(text: str) -> str:
 
 
 def tidy_spaces(text: str) -> str:
-    """Closes the gap that a marker leaves."""
-    return re.sub(r" (?=[.,;:!?](?:\s|$))", "", re.sub(" +", " ", text)).strip()
+    """Closes the gap that a marker leaves, and drops colour codes pasted from a terminal."""
+    text = re.sub(r"\x1b\[[\d;]*m", "", text)
+    return re.sub(r" (?=[.,;:!?](?:\s|$))", "", re.sub("[ \t]+", " ", text)).strip()
 
 
 def _as_shown(line: str) -> str:

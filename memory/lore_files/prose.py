@@ -43,12 +43,12 @@ class _Section:
     """A marked line that may have been meant as a heading."""
 
 
-def read_prose(path: Path, text: str) -> Iterator[Passage]:
+def read_prose(path: Path, text: str) -> list[Passage]:
     source = Source(path, text)
     document = Document(source)
     passages = list(_Reader(source, document).read(list(document.blocks_in(document.root)), OPEN))
     source.refuse_untaken_markers()
-    return iter(passages)
+    return passages
 
 
 class _Reader:
@@ -71,7 +71,8 @@ class _Reader:
                 facts, lead_in = self._split_off_lead_in(block, following)
                 for fact in facts:
                     yield self._passage(fact.text, fact.lock + lock, fact.number)
-                    self._note_doubtful_title(block, fact)
+                    if fact.lock:
+                        self._note_doubtful_title(block, fact)
 
     def _heading(self, heading: Heading, following: Block | None, lock: Lock) -> Iterator[Passage]:
         line, is_over_nothing = heading.line, not following or isinstance(following, Heading)

@@ -25,8 +25,8 @@ _COLUMNS = {
 }
 _ROLES = {heading: role for role, headings in _COLUMNS.items() for heading in headings}
 _LOCKS = ("tags", "until", "affinity")
-_FOR_THE_AUTHOR = ("id", "no", "note", "notes", "comment", "comments", "source", "author")
-_NO_LOCK = ("", "-", "–", "—", "no", "none", "false")
+_FOR_THE_AUTHOR = ("id", "no", "note", "comment", "remark", "source", "author")
+_NO_LOCK = ("", "-", "–", "—", "no", "none", "n/a", "false")
 _TITLE_LINES = 5
 
 
@@ -64,7 +64,11 @@ def read_spreadsheet(path: Path) -> Iterator[Passage]:
     table = Table(header, f"{path}, line {line}")
     for column, heading in enumerate(header):
         is_filled = any(not cells[column].isdigit() for _, cells in rows if cells[column])
-        if is_filled and not role_of(heading) and heading.lower() not in _FOR_THE_AUTHOR:
+        if (
+            is_filled
+            and not role_of(heading)
+            and heading.lower().rstrip("s.") not in _FOR_THE_AUTHOR
+        ):
             log.warning(
                 "%s, line %d: column %d (%r) is ignored, and locks nothing. Lore's columns are %s.",
                 *(path, line, column + 1, heading, ", ".join(_COLUMNS)),

@@ -88,12 +88,13 @@ def import_card(tmp_path, folder):
     [
         as_json(),
         as_json().decode().encode("utf-16"),
+        as_json(name="<b>Mirabel</b>&nbsp;Ore\u0301"),
         json.dumps(DATA).encode(),
         as_png(chara=as_json()),
         as_png(ccv3=as_json(), chara=as_json(name="An older copy")),
         as_zip({"card.json": as_json(), "../assets/icon.png": b""}),
     ],
-    ids=["json", "utf-16", "v1", "v2 png", "v3 png", "charx"],
+    ids=["json", "utf-16", "pasted", "v1", "v2 png", "v3 png", "charx"],
 )
 def test_a_card_becomes_a_character_and_its_lore(card, import_card, folder, caplog):
     character = import_card(card)
@@ -128,6 +129,13 @@ def test_a_long_description_is_cut_in_the_persona_and_whole_in_the_lore(import_c
     assert character.sample_talk[0].reply == "Mind the gap."
     assert "only the description's start" in caplog.text
     assert "instructions to the model are left out" in caplog.text
+
+
+def test_examples_in_a_description_are_talk_and_not_lore(import_card):
+    description = '{{char}} rows.\n<START>\n{{user}}: "Who rows?"\n{{char}}: "I do."\nShe is tall.'
+    character = import_card(as_json(description=description, mes_example="", character_book=None))
+    assert [p.text for p in read_passages(*character.lore)] == ["Mira rows.", "She is tall."]
+    assert [(talk.player, talk.reply) for talk in character.sample_talk] == [("Who rows?", "I do.")]
 
 
 def test_nothing_is_replaced_unless_that_is_asked(import_card, folder):

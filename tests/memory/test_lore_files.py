@@ -48,6 +48,7 @@ HONOURED = [
         ]
     ),
     ("md", f"{OPEN}\n## Cellar\n[tags: trusted]\n{SECRETS}"),
+    ("md", f"{OPEN[:-1]}\n**What I tell nobody** [tags: trusted]\n{SECRETS}"),
     ("md", f"{OPEN}\n**Cellar** [tags: trusted]\n{SECRETS}"),
     ("md", f"{OPEN}\n## Cellar [tags: trusted]\n{TUNNEL}\n---\n{WORD}"),
     ("md", f"{OPEN}\n\n[tags: trusted]\n{BULLETS}"),
@@ -163,6 +164,12 @@ def test_what_may_be_a_marker_gets_a_notice(suffix, text, read, caplog):
     assert f"lore.{suffix}, line 1:" in caplog.text
 
 
+@pytest.mark.parametrize(("suffix", "text"), [("md", ""), ("csv", "text,tags,Remarks")])
+def test_a_file_with_no_lore_gets_a_notice(suffix, text, read, caplog):
+    assert read(text, suffix) == []
+    assert "holds no lore" in caplog.text
+
+
 def test_ordinary_prose_is_left_alone(read, caplog):
     prose = [
         "We are open (until midnight) and keep no secret.",
@@ -200,6 +207,7 @@ def test_locks_of_each_kind_add_up(suffix, text, read):
             ["The inn was built long ago. Aldric Stone did."],
         ),
         ("    Wick is [the boy](a.md).<!-- A draft. [tags: a] -->", ["Wick is the boy."]),
+        ("\x1b[32mWick is the boy.\x1b[0m", ["Wick is the boy."]),
         ("We sell:\n- ale\n- bread\n- gin [tags: a]", ["We sell: ale and bread", "gin"]),
         ("To brew:\n1. Soak it\n2. Boil it", ["To brew: Soak it. Boil it."]),
         (
