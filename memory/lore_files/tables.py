@@ -85,7 +85,7 @@ class Table:
     def __init__(self, header: Sequence[str], place: str):
         self._header = header
         self._roles = [role_of(heading) for heading in header]
-        self._columns = {
+        self._columns: dict[str, int] = {
             role: self._roles.index(role)
             for role in ("text", "topic", "kind")
             if role in self._roles
