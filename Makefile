@@ -1,30 +1,44 @@
 PYTHON ?= python3
 BIN := .venv/bin
 FOLDERS := evals gateway graph inference language memory nodes service_catalog
+WORKERS ?= 2
+INSTALL := $(BIN)/python -m pip install -c constraints.txt -e
+PYTEST := $(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal
 
-.PHONY: install extras run test check studio docs view
+.PHONY: install extras run test test-slow check studio docs view
 
 install: .venv/installed
 
 # llama.cpp compiles here, which takes minutes once. CMAKE_ARGS selects a GPU; see the README.
 .venv/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	CMAKE_ARGS="-DLLAVA_BUILD=OFF $(CMAKE_ARGS)" \
-		$(BIN)/python -m pip install -c constraints.txt -e ".[dev,studio,voice]"
+	CMAKE_ARGS="-DLLAVA_BUILD=OFF $(CMAKE_ARGS)" $(INSTALL) ".[voice]"
 	touch $@
 
-# What the tests and the bench need beyond that.
-.venv/extras: .venv/installed
-	$(BIN)/python -m pip install -c constraints.txt -e ".[bundle,notebooks,peers,postgres]"
+.venv/dev .venv/studio: .venv/installed
+	$(INSTALL) ".[$(@F)]"
+	touch $@
+
+# What the slow tests, the checks and the bench need.
+.venv/extras: .venv/dev
+	$(INSTALL) ".[bundle,notebooks,peers,postgres,studio]"
 	touch $@
 
 extras: .venv/extras
 
+# Downloaded and fitted once, so that the tests' workers don't each do it.
+.venv/test-models: .venv/dev
+	MINDGATE_CHAT_MODEL=smollm2-135m $(BIN)/mindgate models pull
+	touch $@
+
 run: install
 	$(BIN)/mindgate serve $(ARGS)
 
-test: extras
-	$(BIN)/pytest $(ARGS)
+test: .venv/test-models
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-slow: extras .venv/test-models
+	$(PYTEST) -m slow $(ARGS)
 
 check: extras view
 	$(BIN)/ruff check .
@@ -32,7 +46,7 @@ check: extras view
 	MYPYPATH=.view $(BIN)/mypy --strict -p mindgate
 	PYTHONPATH=.view $(BIN)/lint-imports
 
-studio: install
+studio: .venv/studio
 	LANGGRAPH_CLI_NO_ANALYTICS=1 LANGGRAPH_NO_VERSION_CHECK=1 LANGSMITH_TRACING_V2=false \
 		$(BIN)/langgraph dev --no-reload $(ARGS)
 

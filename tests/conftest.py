@@ -14,20 +14,32 @@ from hypothesis import settings as hypothesis_settings
 
 from mindgate import Mind
 from mindgate.gateway.http.app import create_app
+from mindgate.inference.cpus import available_threads
 from mindgate.inference.scripted import ScriptedModel
 
-pytest_plugins = ["tests.postgres_plugin", "tests.reuse_plugin"]
+pytest_plugins = ["tests.postgres_plugin", "tests.reuse_plugin", "tests.slow_plugin"]
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _own_environment(tmp_path_factory):
+    """Keeps a developer's mindgate.toml and variables out, even of a module's shared Mind."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith("MINDGATE_") and name != "MINDGATE_MODEL_DIR":
+                patch.delenv(name)
+        if workers := int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 0)):
+            # llama.cpp's threads spin while they wait for a core that another worker has.
+            patch.setenv("MINDGATE_THREADS", str(max(available_threads(0) // workers, 1)))
+        patch.chdir(tmp_path_factory.mktemp("session"))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def _own_settings(monkeypatch, tmp_path):
-    """Keeps a developer's mindgate.toml, variables and data out of the tests."""
-    for name in list(os.environ):
-        if name.startswith("MINDGATE_") and name != "MINDGATE_MODEL_DIR":
-            monkeypatch.delenv(name)
+    """Each test has its own working folder and data."""
     monkeypatch.setenv("MINDGATE_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.chdir(tmp_path)
 

@@ -101,7 +101,7 @@ def database_url(postgres):
         yield url
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
 def either_url(request):
     """Runs a test on both back ends: the `database_url` setting for each."""
     return request.getfixturevalue("database_url") if request.param == "postgres" else ""

@@ -4,8 +4,9 @@ Everything here is keyed by all that it depends on, so no test can see another's
 """
 
 import gc
+import sqlite3
 import threading
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 import pytest
 
@@ -22,6 +23,20 @@ def pytest_collection_finish():
     """The libraries are imported by now, and each collection would walk through all of them."""
     gc.freeze()
     gc.set_threshold(20_000)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _commits_dont_wait_for_the_disk():
+    """Only a power cut could tell. The processes that tests start and kill do wait."""
+
+    class Unsynced(sqlite3.Connection):
+        def execute(self, sql, *parameters):
+            is_sync = sql.startswith("PRAGMA synchronous=")
+            return super().execute("PRAGMA synchronous=OFF" if is_sync else sql, *parameters)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Unsynced))
+        yield
 
 
 @pytest.fixture(autouse=True, scope="session")

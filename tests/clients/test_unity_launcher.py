@@ -42,6 +42,7 @@ def has_ended(process):
 
 
 @pytest.mark.real_model
+@pytest.mark.slow
 def test_the_gateway_serves_its_game_alone_and_ends_when_the_game_crashes(
     warm_cache, game_at, gateway_of, wait_until, monkeypatch
 ):

@@ -12,6 +12,7 @@ from mindgate.gateway.cli.main import app
 
 
 @pytest.mark.real_model
+@pytest.mark.slow
 def test_it_times_every_figure_beside_its_reference(tmp_path):
     for name, lines in (("routing.csv", 7), ("memory.jsonl", 4)):
         kept = (BUILT_IN / name).read_text("utf-8").splitlines(keepends=True)[:lines]

@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 from itertools import islice
 
+import pytest
 from typer.testing import CliRunner
 
 from mindgate.evals.stress.commands import app
@@ -11,6 +12,7 @@ from mindgate.storage import new_id
 from mindgate.storage.kinds import FACTS, REQUESTS, TURNS
 
 
+@pytest.mark.slow
 def test_real_kills_lose_and_double_nothing():
     result = CliRunner().invoke(app, ["kills", "--kills", "2"])
     assert result.exit_code == 0, result.output

@@ -107,7 +107,9 @@ def test_a_stopped_run_goes_on_with_the_memories_of_its_last_whole_row(in_proces
     assert list(planned.jobs()) == []
 
 
-def test_variants_share_a_folder_and_a_larger_sample_measures_only_new_rows(in_process):
+def test_variants_share_a_folder_and_a_larger_sample_measures_only_new_rows(
+    in_process, monkeypatch
+):
     options = ("--model", "s", "--model", "l", "--profile", "default", "--only", "routing")
     paper(*options, "--sample", 2)
     first = journals(Path("results"), "routing")["default"].decisions()
@@ -119,7 +121,7 @@ def test_variants_share_a_folder_and_a_larger_sample_measures_only_new_rows(in_p
     )
     for name in ("keyword", "similarity"):
         assert {record.reply.decided_by for record in runs[name]} == {name}
-    Path("mindgate.toml").write_text("threads = 1")
+    monkeypatch.setenv("MINDGATE_THREADS", "99")
     with pytest.raises(ConfigError, match=r"other conditions \(settings\)"):
         paper(*options)
 

@@ -1,4 +1,4 @@
-"""The `mindgate` command and `langgraph dev`, as real processes on a real small model."""
+"""The `mindgate` command and `langgraph dev`, on a real small model."""
 
 import os
 import re
@@ -10,6 +10,9 @@ from pathlib import Path
 
 import httpx
 import pytest
+from typer.testing import CliRunner
+
+from mindgate.gateway.cli.main import app
 
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
@@ -20,9 +23,14 @@ def _small_model(_own_settings, monkeypatch):
     monkeypatch.setenv("MINDGATE_CHAT_MODEL", "smollm2-135m")
 
 
-def mindgate(*arguments, typed=""):
-    command = [BIN / "mindgate", *arguments]
-    return subprocess.run(command, input=typed, capture_output=True, text=True, check=False)
+def mindgate(*arguments):
+    command = [sys.executable, "-m", "mindgate.gateway", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def shown_by(*arguments, typed=""):
+    """Runs a command in this process, where the libraries and encoders are loaded."""
+    return CliRunner().invoke(app, arguments, input=typed, catch_exceptions=False).stdout
 
 
 @contextmanager
@@ -48,6 +56,7 @@ def say(client, prompt, **fields):
     return client.post("/v1/turn", json=body).json()
 
 
+@pytest.mark.slow
 @pytest.mark.real_model
 def test_a_fact_outlasts_a_kill_and_stays_its_owners(monkeypatch):
     with gateway() as client:
@@ -80,8 +89,8 @@ def test_a_port_in_use_is_a_clear_error():
     [
         (["--config", "bad.toml"], r"bad\.toml: prot isn't a known key"),
         (["--catalog", "bad.toml"], r"bad\.toml: prot isn't a known key"),
-        (["--data-dir", "bad.toml/data"], r"bad\.toml/data"),
-        (["--config", "missing_model.toml"], r"gone\.gguf"),
+        pytest.param(["--data-dir", "bad.toml/data"], r"bad\.toml/data", marks=pytest.mark.slow),
+        pytest.param(["--config", "missing_model.toml"], r"gone\.gguf", marks=pytest.mark.slow),
     ],
 )
 def test_a_bad_start_is_a_clear_error(monkeypatch, arguments, message):
@@ -93,15 +102,13 @@ def test_a_bad_start_is_a_clear_error(monkeypatch, arguments, message):
 
 @pytest.mark.real_model
 def test_chat_shows_each_decision_and_its_time():
-    shown = mindgate(
-        "chat", typed="My ship is called [bold]Gull.\n\nWhat is my ship called?\n"
-    ).stdout
+    shown = shown_by("chat", typed="My ship is called [bold]Gull.\n\nWhat is my ship called?\n")
     assert "Assistant> Your ship is called [bold]Gull." in shown
     assert re.search(r"memory_read \| \d+% sure \| decided in \d+ ms", shown)
 
 
 def test_explain_shows_the_scores():
-    shown = mindgate("explain", "make a seamless moss texture").stdout
+    shown = shown_by("explain", "make a seamless moss texture")
     assert re.search(r"texture_generation +(0\.9\d\d|1\.000)", shown)
     assert "decision: route texture_generation" in shown
     assert "Nearest examples" in shown
@@ -118,12 +125,13 @@ def test_catalog_check_finds_confused_routes_and_says_what_to_add():
             for name, texts in routes.items()
         )
     )
-    shown = mindgate("catalog", "check", "clinic.toml").stdout
+    shown = shown_by("catalog", "check", "clinic.toml")
     assert "heal is confused with cure" in shown
     assert '"patch up my wounds"' in shown or '"heal me"' in shown
     assert "cure has 3 examples. Add 7 more" in shown
 
 
+@pytest.mark.slow
 @pytest.mark.real_model
 def test_studio_runs_the_same_graph(mind, wait_until, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:

@@ -103,6 +103,7 @@ def test_sigterm_lets_the_turns_under_way_finish(launch, wait_until):
 
 
 @pytest.mark.real_model
+@pytest.mark.slow
 def test_a_turn_that_outlasts_the_drain_keeps_what_was_heard(
     launch, wait_until, make_mind, client_for
 ):
@@ -139,6 +140,7 @@ def test_it_refuses_to_serve_other_machines_without_a_key(launch):
 
 
 @pytest.mark.real_model
+@pytest.mark.slow
 def test_a_relaunch_waits_for_the_folder_and_an_unread_log_stalls_nothing(launch):
     with Storage("data"):
         process = launch(stderr=subprocess.PIPE)

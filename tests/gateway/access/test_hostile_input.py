@@ -136,11 +136,12 @@ def test_secrets_stay_out_of_replies_logs_files_and_exports(admin_of, service, t
     places = {
         "replies": [(reply.text, dict(reply.headers)) for reply in replies],
         "logs": [caplog.text, *map(vars, caplog.records)],
-        "checkpoints": list(resources.storage.checkpointer.list(None)),
         "files": [path.read_bytes() for path in data.rglob("*") if path.is_file()],
         "export": admin.saved(world_id="default"),
     }
     assert all("banner" in repr(content) for content in places.values())
+    places["checkpoints"] = list(resources.storage.checkpointer.list(None))
+    assert replies[0].json()["turn_id"] in repr(places["checkpoints"])  # its words are in the log
     places["settings"] = [resources.settings, resources.settings.model_dump_json()]
     for place, content in places.items():
         for secret in (admin.secret, ada.secret.split(".")[2], "s3rv1ce-key"):

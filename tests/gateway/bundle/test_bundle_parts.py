@@ -71,6 +71,7 @@ def test_a_catalog_takes_along_the_files_that_it_names_and_no_others(tmp_path, c
     assert ("studio.example" in caplog.text, "127.0.0.1" in caplog.text) == (True, False)
 
 
+@pytest.mark.slow
 def test_a_file_named_by_its_full_path_is_refused_and_nothing_is_left(tmp_path):
     pytest.importorskip("PyInstaller")
     Path("lore.md").write_text("The well is dry.")
@@ -81,6 +82,7 @@ def test_a_file_named_by_its_full_path_is_refused_and_nothing_is_left(tmp_path):
     assert not list(Path("out").iterdir())
 
 
+@pytest.mark.slow
 def test_a_folder_with_files_in_it_is_left_alone(tmp_path):
     pytest.importorskip("PyInstaller")
     Path("mine.txt").touch()

@@ -1,0 +1,41 @@
+"""Which tests `make test` leaves to `make test-slow`: those marked `slow`, and those named here.
+
+A test is slow if it needs an extra beyond `dev` or a large model, or takes over ten seconds.
+"""
+
+import pytest
+
+_FILES = {
+    "tests/core/test_storage_replicas.py",
+    "tests/evals/test_notebooks.py",
+    "tests/evals/test_paper.py",
+    "tests/evals/test_peers.py",
+    "tests/evals/test_replicas_eval.py",
+    "tests/gateway/bundle/test_bundle.py",
+    "tests/gateway/test_replica_turns.py",
+    "tests/gateway/test_replicas.py",
+    "tests/service_catalog/services/test_replica_jobs.py",
+}
+_FIXTURES = {"postgres", "llama_server"}
+_TESTS = {
+    "test_langmem_on_a_real_model_stores_a_remark",
+    # Each fits a catalog of its own, and scores it on a whole set.
+    "test_a_spanish_catalog_works_on_the_multilingual_encoder",
+    "test_ten_examples_make_a_good_route_beside_memory_and_talk",
+    "test_three_examples_arent_drowned_by_the_built_in_routes",
+}
+
+
+def pytest_ignore_collect(collection_path, config):
+    """These files import the extras, so `make test` can't even read them."""
+    is_slow = any(collection_path == config.rootpath / file for file in _FILES)
+    return (is_slow and config.option.markexpr == "not slow") or None
+
+
+def pytest_itemcollected(item):
+    if (
+        item.nodeid.partition("::")[0] in _FILES
+        or item.originalname in _TESTS
+        or _FIXTURES.intersection(item.fixturenames)
+    ):
+        item.add_marker(pytest.mark.slow)
