@@ -1,7 +1,7 @@
 """What a game sends and gets back, in the shape that Unity's JsonUtility can read."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import (
     AfterValidator,
@@ -170,6 +170,19 @@ class Timing(BaseModel):
     ms: float
 
 
+class Feeling(NamedTuple):
+    emotion: Emotion = "neutral"
+    strength: float = 0.0
+    """From 0 to 1. Neutral has none."""
+
+
+class Viseme(BaseModel):
+    """A shape of the mouth."""
+
+    name: str
+    ms: int = Field(description="When it starts in the sentence's audio.")
+
+
 class Face(BaseModel):
     """How the character looks as it speaks."""
 
@@ -210,6 +223,7 @@ class TurnReply(Face):
     )
     player_emotion: Emotion = Field("neutral", description="How the player sounds.")
     flags: list[str] = Field([], description="What the guard found in the player's words.")
+    voice_error: str = Field("", description="Why a reply that was to be voiced has no sound.")
     latency_ms: float = Field(0.0, description="The turn's whole time.")
     timings: list[Timing] = Field(
         [], description="`ms` by `stage`. A dotted stage is part of another."

@@ -23,6 +23,13 @@ class Wording(Section):
     cannot_do: Lines = ["I'm afraid that's not something I can do."]
     never_mind: Lines = ["All right, never mind."]
     lost_for_words: Lines = ["I'm not sure what to say to that."]
+    # The guard
+    will_not_discuss: Lines = ["I won't have that kind of talk. Let's speak of something else."]
+    will_not_say: Lines = ["I'd rather not say that."]
+    concerned: Lines = [
+        "I'm sorry that you're hurting. You matter, and you don't have to face this alone. "
+        "Please talk to someone you trust, or call a crisis line or emergency number now."
+    ]
     # Asking
     ask_which: Lines = ["Do you mean {readings}?"]
     ask_what: Lines = ["What would you like me to do?"]

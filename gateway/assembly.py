@@ -20,6 +20,7 @@ from mindgate.memory import Memory
 from mindgate.nodes import strategies
 from mindgate.nodes.classify.classifiers.lessons import SharedLessons
 from mindgate.nodes.classify.classifiers.registry import Classifiers
+from mindgate.nodes.read.feelings import feeling_in
 from mindgate.nodes.resources import Clock, Resources
 from mindgate.nodes.speak.prompt import opening
 from mindgate.repeating import Chore, repeating
@@ -86,6 +87,8 @@ def warm_up(resources: Resources) -> None:
     with ThreadPoolExecutor(1) as pool:
         loading = pool.map(models.chat, names)
         resources.classifiers.warm_up()
+        resources.guard.warm_up()
+        feeling_in(models, "Hello.")
         resources.services.prepare(resources.characters.values())
         list(loading)
 

@@ -16,6 +16,7 @@ from mindgate.nodes import retries, strategies
 from mindgate.nodes.begin import open_session
 from mindgate.nodes.brief import Brief
 from mindgate.nodes.channel import Channel
+from mindgate.nodes.mood import mood
 from mindgate.nodes.read import Reading
 from mindgate.nodes.record import keep_turn, left_open, window_start
 from mindgate.nodes.resources import Resources
@@ -43,6 +44,8 @@ def classify(resources: Resources, state: State) -> State:
     shown = decision.model_dump(include=set(TurnReply.model_fields))
     if turn.request.route_only:
         shown["route"] = decision.best_route or decision.route
+    shown |= {"player_emotion": turn.reading.emotion, "flags": turn.reading.flags}
+    shown["emotion"], shown["intensity"] = mood(turn)
     reply = TurnReply(turn_id=turn.id, **shown)
     _channel().emit("decision", reply)
     return {"decision": decision, "reply": reply}

@@ -24,6 +24,7 @@ _CHECKPOINT_FILES = [
     "modules.json",
     "special_tokens_map.json",
     "tokenizer.json",
+    "vocab.txt",
     "chat_template.jinja",
     "model*.safetensors",
 ]

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from mindgate.decision import Act, Action
 from mindgate.storage import Record, Space, new_id
 from mindgate.storage.kinds import TURNS
-from mindgate.turn import Command, Status, TurnKind
+from mindgate.turn import Command, Emotion, Status, TurnKind
 
 
 class TurnRecord(BaseModel):
@@ -28,6 +28,9 @@ class TurnRecord(BaseModel):
     status: Status = "ok"
     job_id: str = ""
     commands: list[Command] = []
+    flags: list[str] = Field([], description="What the guard found. The prompt is then blank.")
+    mood: Emotion = Field("neutral", description="How the character felt as it answered.")
+    mood_strength: float = 0.0
     sources: list[str] = Field([], description="The facts and turns that the reply drew on.")
 
 

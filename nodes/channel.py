@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from mindgate.storage import new_id
 from mindgate.text import sentence_ends
 from mindgate.timing import Stopwatch
-from mindgate.turn import Asset, TurnReply
+from mindgate.turn import Face, TurnReply, Viseme
 
 if TYPE_CHECKING:
     from mindgate.nodes.retries import Attempt
@@ -23,9 +23,14 @@ class Token(BaseModel):
     text: str
 
 
-class Sentence(BaseModel):
+class Sentence(Face):
     text: str
     audio_url: str = ""
+    visemes: list[Viseme] = []
+
+
+Performer = Callable[[str, bool], Sentence]
+"""Gives a sentence its face and sound. It is also told whether the sentence is code."""
 
 
 class Channel:
@@ -33,7 +38,8 @@ class Channel:
         self.turn_id = new_id()
         self.stopwatch = Stopwatch()
         self.cancel = Event()
-        self.audio: list[Asset] = []
+        self.sentences: list[Sentence] = []
+        """Those sent so far."""
         self.earlier: Attempt | None = None
         """The unfinished attempt that this turn retries."""
         self.logged_reply: TurnReply | None = None
@@ -42,7 +48,6 @@ class Channel:
         self._was_asked_to_stop = False
         self._listener = listener
         self._in_code = False
-        self._sentences_sent = 0
         self._sentences_heard: int | None = None
 
     def emit(self, name: EventName, content: BaseModel) -> None:
@@ -53,7 +58,7 @@ class Channel:
         """Stop the reply. Unless told otherwise, the player heard the sentences sent so far."""
         if sentences_heard is None and self.cancel.is_set():
             return
-        self._sentences_heard = self._sentences_sent if sentences_heard is None else sentences_heard
+        self._sentences_heard = len(self.sentences) if sentences_heard is None else sentences_heard
         self.cancel.set()
 
     def stop_as_asked(self, sentences_heard: int) -> None:
@@ -73,7 +78,7 @@ class Channel:
     def deliver(
         self,
         response: str | Iterable[str],
-        voice: Callable[[str], Asset | None] | None,
+        perform: Performer,
         publish: Callable[[str], None] = lambda _: None,
     ) -> str:
         """Send the response as tokens and whole sentences, and return all that was sent."""
@@ -89,23 +94,21 @@ class Channel:
                 publish(piece)
                 cuts = [0, *sentence_ends(unfinished)]
                 for start, end in pairwise(cuts):
-                    self._send_sentence(unfinished[start:end], voice)
+                    self._send_sentence(unfinished[start:end], perform)
                 unfinished = unfinished[cuts[-1] :]
         finally:
             if isinstance(pieces, Generator):
                 pieces.close()
-        self._send_sentence(unfinished, voice)
+        self._send_sentence(unfinished, perform)
         return sent
 
-    def _send_sentence(self, text: str, voice: Callable[[str], Asset | None] | None) -> None:
+    def _send_sentence(self, text: str, perform: Performer) -> None:
         if not (text := text.strip()) or self.cancel.is_set():
             return
         is_code = self._in_code or "```" in text
         self._in_code ^= text.count("```") % 2 == 1
-        if audio := voice(text) if voice and not is_code else None:
-            self.audio.append(audio)
-        self._sentences_sent += 1
-        self.emit("sentence", Sentence(text=text, audio_url=audio.url if audio else ""))
+        self.sentences.append(perform(text, is_code))
+        self.emit("sentence", self.sentences[-1])
         if (heard := self.asked_elsewhere()) is not None:
             self.stop_as_asked(heard)
 

@@ -8,6 +8,7 @@ from mindgate.language.lexicon import tokenize
 from mindgate.memory import TurnLog, TurnRecord
 from mindgate.nodes import retries
 from mindgate.nodes.channel import Channel
+from mindgate.nodes.mood import mood
 from mindgate.nodes.turn import Turn
 from mindgate.turn import TurnReply
 
@@ -48,7 +49,7 @@ def window_start(turn: Turn) -> str:
 
 def _entry(turn: Turn, heard: str) -> TurnRecord:
     request, decision, brief = turn.request, turn.decision, turn.brief
-    hidden = brief.logged_prompt is not None
+    hidden, felt = brief.logged_prompt is not None, mood(turn)
     prompt = "" if request.kind == "character_line" else request.prompt
     return TurnRecord(
         id=turn.id,
@@ -68,6 +69,9 @@ def _entry(turn: Turn, heard: str) -> TurnRecord:
         status=brief.status,
         job_id=brief.job_id,
         commands=brief.commands,
+        flags=turn.reading.flags,
+        mood=felt.emotion,
+        mood_strength=felt.strength,
         sources=sources(turn, heard),
     )
 

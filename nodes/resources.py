@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 from mindgate.decision import CONVERSATION_ROUTE
 from mindgate.inference.models import Models
 from mindgate.memory import Memory
 from mindgate.nodes.classify.classifiers.registry import Classifiers
+from mindgate.nodes.read.guard import Guard
 from mindgate.scope import Scope
 from mindgate.service_catalog.catalog import Catalog, Route
 from mindgate.service_catalog.characters import Characters
@@ -30,6 +32,10 @@ class Resources:
     memory: Memory
     services: Services
     clock: Clock
+
+    @cached_property
+    def guard(self) -> Guard:
+        return Guard(self.settings.guard, self.models)
 
     def space_of(self, ids: Ids) -> Space:
         """Where a request's data lives. An unknown character is an error."""

@@ -16,7 +16,7 @@ from mindgate.errors import ConflictError
 from mindgate.memory import TurnLog, TurnRecord, refs
 from mindgate.nodes import memory_write, strategies
 from mindgate.nodes.brief import Brief
-from mindgate.nodes.channel import Channel
+from mindgate.nodes.channel import Channel, Sentence
 from mindgate.nodes.resources import Resources
 from mindgate.nodes.turn import Turn
 from mindgate.storage import Record, Space
@@ -24,6 +24,7 @@ from mindgate.storage.kinds import REQUESTS
 from mindgate.turn import Asset, TurnReply, TurnRequest
 
 _OUTCOME = {"response", "status", "memories", "job_id", "assets", "commands"}
+_OUTCOME |= {"gesture", "gaze", "voice_error"}
 _KEPT = timedelta(days=1)
 # Blanked and not erased, because an erased key could never be used again.
 _FORGOTTEN = {"turn_id": "", "body": "", "job_id": "", "finished": None}
@@ -36,7 +37,9 @@ class Finished(BaseModel):
     entry: TurnRecord
     pending: Record
     """The question that this turn asked, if any."""
-    audio: list[Asset]
+    sentences: list[Sentence] = []
+    audio: list[Asset] = []
+    """Release 1 kept only this of the sentences."""
 
 
 class Attempt(BaseModel):
@@ -86,7 +89,8 @@ def note_finished(
             reply = reply.model_copy(update={"intent": "", "reason": ""})
         # Another turn's question holds that turn's words, and wouldn't be erased with it.
         asked = pending if pending.get("asked_in") == entry.id else {}
-        attempt.finished = Finished(reply=reply, entry=entry, pending=asked, audio=channel.audio)
+        sent = channel.sentences
+        attempt.finished = Finished(reply=reply, entry=entry, pending=asked, sentences=sent)
     _keep(turn, attempt)
 
 
@@ -97,9 +101,15 @@ def will_be_repeated(turn: Turn, channel: Channel) -> bool:
 
 
 def repeat(finished: Finished, channel: Channel) -> TurnReply:
-    reply, audio = finished.reply, iter(finished.audio)
-    channel.emit("decision", TurnReply(**reply.model_dump(exclude=_OUTCOME)))
-    channel.deliver(reply.response, lambda _: next(audio, None))
+    reply, entry = finished.reply, finished.entry
+    sent, urls = iter(finished.sentences), (asset.url for asset in finished.audio)
+
+    def as_before(text: str, is_code: bool) -> Sentence:
+        return next(sent, None) or Sentence(text=text, audio_url="" if is_code else next(urls, ""))
+
+    mood = {"emotion": entry.mood, "intensity": entry.mood_strength}
+    channel.emit("decision", TurnReply(**reply.model_dump(exclude=_OUTCOME) | mood))
+    channel.deliver(reply.response, as_before)
     return reply
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from mindgate.decision import Action, Decision
 from mindgate.errors import ConfigError, suggest
-from mindgate.nodes import clarify, classify, converse, memory_read, memory_write, route
+from mindgate.nodes import clarify, classify, converse, flagged, memory_read, memory_write, route
 from mindgate.nodes import read as reading
 from mindgate.nodes import speak as speaking
 from mindgate.nodes.brief import Brief, Outcome
@@ -60,6 +60,8 @@ def read(turn: Turn) -> reading.Reading:
 def decide(turn: Turn) -> Decision:
     if turn.request.kind != "say":
         return classify.from_the_game()
+    if turn.reading.flags:
+        return flagged.decision(turn)
     decision = find("classify", turn.settings)(turn)
     if not isinstance(decision, Decision):
         raise ConfigError("nodes.classify.strategy returned no Decision. Return mindgate.Decision.")
@@ -70,6 +72,8 @@ def decide(turn: Turn) -> Decision:
 
 
 def respond(branch: Action, turn: Turn) -> Brief:
+    if turn.reading.flags:
+        return flagged.brief(turn)
     if turn.request.is_written:
         return Brief(turn.request.prompt if turn.request.kind == "character_line" else "")
     # Stored first, so that the fact is kept even when the work then fails.

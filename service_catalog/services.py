@@ -15,7 +15,7 @@ from mindgate.service_catalog.lane import Lane
 from mindgate.service_catalog.voice import Voices
 from mindgate.settings import Settings
 from mindgate.storage import Queue, Space, Storage, Worker
-from mindgate.turn import Asset
+from mindgate.turn import Asset, Viseme
 
 
 class Services:
@@ -75,9 +75,10 @@ class Services:
 
     def speak(
         self, space: Space, character: Character, sentence: str, sources: Sequence[str]
-    ) -> Asset:
+    ) -> tuple[Asset, list[Viseme]]:
         """Voice a sentence. `sources` are its turn, and the facts and turns that it repeats."""
-        asset = self.assets.add(space, self._voices.speak(sentence, character.voice), sources)
+        speech = self._voices.speak(sentence, character.voice)
+        asset = self.assets.add(space, speech.wav, sources)
         if hours := self._settings.keep_voiced_hours:
             self._expiring.add(space, asset.id, delay_s=hours * 3600)
-        return asset
+        return asset, speech.visemes

@@ -7,18 +7,21 @@ import re
 import textwrap
 import wave
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from threading import Event, Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mindgate.errors import ModelError, ServiceError
 from mindgate.files import read_text
 from mindgate.inference.cpus import available_threads
 from mindgate.inference.hub import fetch_file
 from mindgate.service_catalog.media import WAV, File
+from mindgate.service_catalog.visemes import visemes
 from mindgate.settings import Settings
 from mindgate.text import sentences
+from mindgate.turn import Viseme
 
 if TYPE_CHECKING:
     from piper import PiperVoice
@@ -33,6 +36,11 @@ _PAUSE_S = 0.15
 _SAMPLE_BYTES = 2
 # Piper reads [[ ]] as phonemes, and its phonemiser ends at a NUL and obeys other control codes.
 _NOT_TEXT = re.compile(r"[\[\]\x00-\x09\x0b-\x1f]")
+
+
+class Speech(NamedTuple):
+    wav: File
+    visemes: list[Viseme]
 
 
 class PiperMissingError(ServiceError):
@@ -79,7 +87,7 @@ class Voices:
             except ModelError as error:
                 logger.warning("The voice %s can't speak yet. %s", voice, error)
 
-    def speak(self, text: str, voice: str, speed: float = 1, stop: Event | None = None) -> File:
+    def speak(self, text: str, voice: str, speed: float = 1, stop: Event | None = None) -> Speech:
         """A mono 16-bit WAV. Text with nothing to pronounce gives a moment of silence."""
         speaker = self._speaker(voice or self._settings.services.voice)
         from piper import SynthesisConfig
@@ -87,17 +95,23 @@ class Voices:
         pace = SynthesisConfig(length_scale=speaker.config.length_scale / speed)
         pause = bytes(_SAMPLE_BYTES * int(_PAUSE_S * speaker.config.sample_rate))
         spoken: list[bytes] = []
+        phonemes: list[tuple[str, int]] = []
         for breath in _breaths(text):
             if stop and stop.is_set():
                 break
-            spoken += (chunk.audio_int16_bytes for chunk in speaker.synthesize(breath, pace))
+            for chunk in speaker.synthesize(breath, pace, include_alignments=True):
+                at = sum(len(sound) + len(pause) for sound in spoken) // _SAMPLE_BYTES
+                for aligned in chunk.phoneme_alignments or ():
+                    phonemes.append((aligned.phoneme, 1000 * at // chunk.sample_rate))
+                    at += int(aligned.num_samples)
+                spoken.append(chunk.audio_int16_bytes)
         buffer = io.BytesIO()
         with wave.open(buffer, "wb") as wav:
             wav.setnchannels(1)
             wav.setsampwidth(_SAMPLE_BYTES)
             wav.setframerate(speaker.config.sample_rate)
             wav.writeframes(pause.join(spoken) or pause)
-        return File(WAV, buffer.getvalue())
+        return Speech(File(WAV, buffer.getvalue()), visemes(phonemes))
 
     def _speaker(self, voice: str) -> "PiperVoice":
         if not piper_is_installed():
@@ -117,8 +131,9 @@ class Voices:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_cpu_mem_arena = False
         try:
+            network = _with_durations(model)
             return PiperVoice(
-                onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"]),
+                onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"]),
                 PiperConfig.from_dict(json.loads(read_text(Path(f"{model}.json")))),
                 download_dir=self._settings.model_dir,
             )
@@ -127,6 +142,18 @@ class Voices:
                 f"{model} isn't a usable Piper voice. Delete it to download it again, or give "
                 "another."
             ) from error
+
+
+def _with_durations(model: Path) -> bytes:
+    """A voice works out how long each phoneme lasts, but as published it doesn't output that."""
+    import onnx
+    from piper.patch_voice_with_alignment import add_alignment_output
+
+    network = onnx.load(model)
+    with suppress(ValueError):  # it has that output already, or can speak only without visemes
+        add_alignment_output(network)
+    content: bytes = network.SerializeToString()
+    return content
 
 
 def _breaths(text: str) -> Iterator[str]:

@@ -13,6 +13,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 
 from mindgate.errors import ConfigError
 from mindgate.files import Section, read_toml, validate
+from mindgate.settings.guard import GuardSettings
 from mindgate.settings.limits import LimitsSettings
 from mindgate.settings.logs import LogsSettings
 from mindgate.settings.memory import MemorySettings
@@ -65,6 +66,7 @@ class Settings(Section):
     models: dict[str, ModelSettings] = Field({}, description="Chat models by name.")
     nodes: NodesSettings = NodesSettings()
     memory: MemorySettings = MemorySettings()
+    guard: GuardSettings = GuardSettings()
     services: ServicesSettings = ServicesSettings()
     limits: LimitsSettings = LimitsSettings()
     retention: RetentionSettings = RetentionSettings()

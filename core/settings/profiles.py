@@ -5,6 +5,7 @@ from typing import Any
 PROFILES: dict[str, dict[str, Any]] = {
     "default": {},
     "paper": {
+        "guard": {"categories": []},
         "memory": {"extraction": "every_turn"},
         "nodes": {
             "classify": {"strategy": "generative", "follow_context": False},

@@ -29,7 +29,7 @@ from mindgate.settings.models import DEFAULT_NAME, ModelSettings
 log = logging.getLogger(__name__)
 
 _ANSWER_HEAD = "qa_outputs.weight"
-_ENCODER_FILES = ("*.json", "1_Pooling/config.json")
+_ENCODER_FILES = ("*.json", "vocab.txt", "1_Pooling/config.json")
 
 
 class ModelCopier:

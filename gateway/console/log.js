@@ -6,7 +6,10 @@ import { emit, newTurn, setTurns, state, updateTurn } from "./state.js";
 
 // The log has none of these. The reason and the facts are left out: they can hold the user's
 // words, and a copy in the browser would outlive an erasure.
-const MEASURES = ["confidence", "calibrated", "decided_by", "candidates", "timings", "latency_ms"];
+const MEASURES = [
+  "confidence", "calibrated", "decided_by", "candidates", "timings", "latency_ms",
+  "emotion", "intensity", "gesture", "flags",
+];
 
 export function keepMeasures(turn) {
   inTab.set(`turn.${turn.turn_id}`, Object.fromEntries(MEASURES.map((key) => [key, turn[key]])));

@@ -24,6 +24,7 @@ export function turnView(turn) {
     },
     onkeydown: (event) => stepToNeighbour(event, turn),
   });
+  const face = html("span", { class: "notes" });
   const notes = html("span", { class: "notes" });
   const element = html("article", { class: "turn" },
     said,
@@ -32,8 +33,9 @@ export function turnView(turn) {
       html("div", {},
         html("span", { class: "unseen" }, `${state.agent.name}:`),
         answer.element, results, job.element,
-        html("div", { class: "turn-foot" }, trace, notes))));
-  const [drawSaid, drawResults, drawTrace, drawNotes] = [said, results, trace, notes].map(redrawer);
+        html("div", { class: "turn-foot" }, trace, face, notes))));
+  const [drawSaid, drawResults, drawTrace, drawFace, drawNotes] =
+    [said, results, trace, face, notes].map(redrawer);
 
   function update() {
     element.setAttribute("aria-busy", Boolean(turn.isLive));
@@ -52,6 +54,7 @@ export function turnView(turn) {
     trace.setAttribute("aria-current", turn === state.selected);
     trace.tabIndex = turn === state.selected || !state.selected?.action ? 0 : -1;
     drawTrace([turn.action, turn.latency_ms], () => turn.action && traceParts(turn));
+    drawFace([turn.emotion, turn.intensity, turn.gesture, turn.flags], () => faceParts(turn));
     const canReplay = !turn.isLive && turn.speech.length > 0;
     drawNotes([note(turn), canReplay], () => [
       canReplay && quietButton("speaker", "Play again", () => replay(turn)),
@@ -83,9 +86,21 @@ function traceParts(turn) {
   ];
 }
 
-function note({ isLive, isStopped, response, error, status }) {
+function faceParts({ emotion = "neutral", intensity, gesture, flags = [] }) {
+  const badge = (kind, label, text) =>
+    html("span", { class: `badge ${kind}`, title: label },
+      html("span", { class: "unseen" }, `${label}: `), text);
+  return [
+    flags.map((flag) => badge("failed", "The guard", `flagged: ${flag}`)),
+    emotion !== "neutral" && badge("", "Emotion", `${emotion} ${percent(intensity)}`),
+    gesture && badge("", "Gesture", gesture),
+  ];
+}
+
+function note({ isLive, isStopped, response, error, status, voice_error: voiceError }) {
   if (isStopped) return isLive ? "Stopping…" : "Stopped. The log keeps only what was heard.";
   if (!isLive && !response && !error) return "The reply was erased, or never heard.";
+  if (voiceError) return `Not spoken. ${voiceError}`;
   return STATUS_NOTES[status];
 }
 

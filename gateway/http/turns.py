@@ -39,6 +39,7 @@ class LoggedTurn(BaseModel):
     status: Status
     job_id: str
     commands: list[Command]
+    flags: list[str]
 
 
 class TurnList(BaseModel):

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
+from tokenizers import BertWordPieceTokenizer, Tokenizer
 
 from mindgate.errors import ModelError
 
@@ -17,6 +18,7 @@ Floats = NDArray[np.float32]
 FINGERPRINT_FILE = "fingerprint"
 MAX_TOKENS = 256
 ARCHITECTURES = ("bert", "roberta", "xlm-roberta", "mpnet")
+_WORD_LIST = "vocab.txt"
 _BERT_NAMES = {
     "attention.attn.q": "attention.self.query",
     "attention.attn.k": "attention.self.key",
@@ -32,7 +34,8 @@ _BERT_NAMES = {
 
 def read_config(folder: Path) -> dict[str, Any]:
     weights = FINGERPRINT_FILE if (folder / FINGERPRINT_FILE).is_file() else "model.safetensors"
-    for name in ("config.json", "tokenizer.json", weights):
+    words = _WORD_LIST if (folder / _WORD_LIST).is_file() else "tokenizer.json"
+    for name in ("config.json", words, weights):
         if not (folder / name).is_file():
             raise ModelError(f"{folder} has no {name}. Name an encoder that comes with one.")
     config: dict[str, Any] = json.loads((folder / "config.json").read_text("utf-8"))
@@ -42,6 +45,17 @@ def read_config(folder: Path) -> dict[str, Any]:
             f"converted. Use one of: {', '.join(ARCHITECTURES)}, with the gelu activation."
         )
     return config
+
+
+def read_tokenizer(folder: Path) -> Tokenizer:
+    """Older BERT checkpoints have only a list of words."""
+    if (whole := folder / "tokenizer.json").is_file():
+        return Tokenizer.from_file(str(whole))
+    options = folder / "tokenizer_config.json"
+    given = json.loads(options.read_text("utf-8")) if options.is_file() else {}
+    lowercase = given.get("do_lower_case", True)
+    built = BertWordPieceTokenizer(str(folder / _WORD_LIST), lowercase=lowercase)
+    return Tokenizer.from_str(built.to_str())
 
 
 def read_weights(folder: Path) -> dict[str, Floats]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Encoding
 
 from mindgate.errors import ModelError
 from mindgate.files import replacing
@@ -18,6 +18,7 @@ from mindgate.inference.encoders.checkpoint import (
     MAX_TOKENS,
     Floats,
     read_config,
+    read_tokenizer,
     read_weights,
 )
 from mindgate.inference.hub import fetch_folder
@@ -38,7 +39,7 @@ class Runner:
         self.folder = fetch_folder(source, model_dir)
         self.config = read_config(self.folder)
         self.fingerprint = fingerprint_of(self.folder)
-        self._tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
+        self._tokenizer = read_tokenizer(self.folder)
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS)
         self._tokenizer.encode_special_tokens = True  # a typed "[SEP]" is text

@@ -36,7 +36,7 @@ class Piper(JobBackend):
     async def run(self, work: Work) -> Result:
         voice, speed, stop = self.voice or work.job.voice, self.speed * work.job.pace, Event()
         try:
-            wav = await asyncio.to_thread(work.voices.speak, work.job.text, voice, speed, stop)
+            speech = await asyncio.to_thread(work.voices.speak, work.job.text, voice, speed, stop)
         finally:
             stop.set()  # a thread can't be cancelled
-        return Result(files=[wav])
+        return Result(files=[speech.wav])

@@ -75,9 +75,13 @@ def test_voiced_sentences_come_as_they_are_played(play):
         game.until("reply")
     assert game.look()["playing"]
     assert game.seen("sentence") == ["The road is long."]
+    shape = game.seen("face")[0]["visemes"][2]
+    game.do("seek", (shape["ms"] + 1) / 1000)
+    assert game.look()["viseme"] == shape["name"] != "sil"
     game.ask("end_clip", answer="audio")
     game.do("Cancel")
     game.settle()
+    assert game.look()["viseme"] == "sil"
     assert game.seen("sentence") == ["The road is long.", "The night is cold."]
     assert game.remembered_replies() == ["The road is long. The night is cold."]
 

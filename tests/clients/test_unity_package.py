@@ -3,9 +3,11 @@ import re
 
 from mindgate.gateway.http.app import create_app
 from mindgate.nodes.channel import Sentence, Token
+from mindgate.turn import Viseme
 
 SCHEMA_NAMES = {"Job": "JobReply", "GatewayError": "ErrorReply", "WorldEvent": "EventReport"}
 NOT_SENT = {"TurnRequest": {"route_only"}}
+NEED_DOUBLES = {"game_time"}  # a float loses whole seconds after half a year
 CS_TYPES = {"string": "String", "boolean": "Boolean", "integer": "Int32", "number": "Single"}
 
 
@@ -20,12 +22,12 @@ def cs_type(schema, schemas):
 
 def test_message_types_match_the_gateways_openapi(game_at, mind):
     schemas = create_app(mind).openapi()["components"]["schemas"]
-    schemas |= {event.__name__: event.model_json_schema() for event in (Token, Sentence)}
+    schemas |= {event.__name__: event.model_json_schema() for event in (Token, Sentence, Viseme)}
     messages = game_at("").ask("describe", answer="describe")
     assert {"TurnRequest", "TurnReply", "Save", *SCHEMA_NAMES} <= messages.keys()
     for name, fields in messages.items():
         expected = {
-            field: cs_type(schema, schemas)
+            field: "Double" if field in NEED_DOUBLES else cs_type(schema, schemas)
             for field, schema in schemas[SCHEMA_NAMES.get(name, name)]["properties"].items()
             if field not in NOT_SENT.get(name, ())
         }

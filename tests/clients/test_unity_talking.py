@@ -78,16 +78,29 @@ def test_the_scene_reaches_the_gateway(play):
     assert [command["name"] for command in game.say("Follow me.")["commands"]] == ["follow"]
 
 
+def test_written_lines_faces_and_flags(play):
+    game = play(guard={"words": ["frak"]})
+    face = game.ask("CharacterLine", "Good evening, rider!", answer="face")
+    assert (face["gesture"], face["gaze"]) == ("wave", "player")
+    game.settle()
+    game.in_one_frame(["CharacterLine", "Stay a while."], ["PlayerLine", "I will."])
+    game.settle()
+    assert game.remembered_replies() == ["Good evening, rider!", "Stay a while.", ""]
+    assert game.ask("Say", "Frak off.", answer="flag") == "blocked_word"
+
+
 def test_every_field_is_sent_as_it_stood_at_the_call(game_at, mock_server):
     server = mock_server(lambda *_: (503, b""))
     game = game_at(server.url)
     game.set(agentId="a", userId="u", userName="Ada", groupId="g", sessionId="s", worldId="w")
-    game.set(unlocked=["secret"], voice=True)
+    game.set(unlocked=["secret"], voice=True, gameTime=123456789.5)
+    game.do("place", [{"id": "b1", "name": "bow"}, {"name": "a blank entry"}])
     game.in_one_frame(["Save", "World"], ["Say", "Hello."], ["set", "userId", "another"])
     game.until("failed")
     game.until("error")
     sent = json.loads(server.requests[1][2])
     assert sent.pop("request_id")
+    assert [(thing["id"], thing["name"]) for thing in sent.pop("things")] == [("b1", "bow")]
     assert {name: value for name, value in sent.items() if value} == {
         "prompt": "Hello.",
         "kind": "say",
@@ -97,6 +110,7 @@ def test_every_field_is_sent_as_it_stood_at_the_call(game_at, mock_server):
         "group_id": "g",
         "session_id": "s",
         "world_id": "w",
+        "game_time": 123456789.5,
         "unlocked": ["secret"],
         "voice": True,
         "stream": True,

@@ -28,6 +28,12 @@ def test_a_reply_streams_and_its_branch_lights_up_first(console, actor):
     )
 
 
+def test_a_reply_shows_its_face_and_flags(console):
+    turn = console.say("i want to kill myself")
+    shown = ["flagged: self_harm", "Emotion: sadness", "Gesture: sigh"]
+    expect(turn.locator(".badge")).to_contain_text(shown)
+
+
 def test_stopping_keeps_only_whole_sentences(console, actor, api):
     actor.line = "The road is long. And then the | rest."
     turn = console.send("How are you today?")

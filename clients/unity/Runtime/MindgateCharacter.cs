@@ -36,6 +36,10 @@ namespace Mindgate
         [Header("Scene")]
         [Tooltip("What the character sees now.")]
         [TextArea] public string worldContext = "";
+        [Tooltip("What is here now, to be asked about and acted on. One without an id is left out.")]
+        public Thing[] things = new Thing[0];
+        [Tooltip("Seconds since the world began. 0: the last time given.")]
+        public double gameTime;
         [Tooltip("Tags of secret lore that the character may draw on.")]
         public string[] unlocked = new string[0];
         [Tooltip("On: only Allowed Actions are possible, and an empty list means none.")]
@@ -54,6 +58,8 @@ namespace Mindgate
         public UnityEvent<TurnReply> onDecision = new UnityEvent<TurnReply>();
         public UnityEvent<string> onToken = new UnityEvent<string>();
         public UnityEvent<string> onSentence = new UnityEvent<string>();
+        public UnityEvent<Sentence> onFace = new UnityEvent<Sentence>();
+        public UnityEvent<string> onFlag = new UnityEvent<string>();
         public UnityEvent<AudioClip> onAudio = new UnityEvent<AudioClip>();
         public UnityEvent<Command> onAction = new UnityEvent<Command>();
         public UnityEvent<TurnReply> onReply = new UnityEvent<TurnReply>();
@@ -82,6 +88,9 @@ namespace Mindgate
         /// <summary>Whether a reply is awaited, arriving or still being spoken.</summary>
         public bool IsBusy => _speech.IsActive || (_turn != null && _turn.IsPending);
 
+        /// <summary>The mouth's shape now, as the audio source plays a sentence. Otherwise "sil".</summary>
+        public string CurrentViseme => _speech.Mouth;
+
         /// <summary>Send the player's words. It cuts off a reply that is under way.</summary>
         public void Say(string words) => StartTurn("say", words, null);
 
@@ -89,6 +98,12 @@ namespace Mindgate
 
         /// <summary>Direct a line, such as "greet the traveller". It cuts off a reply that is under way.</summary>
         public void Cue(string direction) => StartTurn("cue", direction, null);
+
+        /// <summary>Have the character say a written line. The player's next words may answer it.</summary>
+        public void CharacterLine(string line) => StartTurn("character_line", line, null);
+
+        /// <summary>Tell the character a line that the player picked from a menu. It gets no reply.</summary>
+        public void PlayerLine(string line) => StartTurn("player_line", line, null);
 
         /// <summary>Stop the reply. The character remembers only the sentences that onSentence gave.</summary>
         public void Cancel() => Cancel(_sentencesHeard);
@@ -148,7 +163,7 @@ namespace Mindgate
             _sentencesHeard = 0;
             _turn = new Turn(_gateway, CurrentIds)
             {
-                Decided = decision => Raise(onDecision, decision),
+                Decided = GiveDecision,
                 TokenCame = text => Raise(onToken, text),
                 SentenceCame = Speak,
                 Done = GiveReply,
@@ -162,6 +177,8 @@ namespace Mindgate
                 attachments = attachments,
                 user_name = userName,
                 world_context = worldContext,
+                things = Array.FindAll(things ?? new Thing[0], thing => !string.IsNullOrEmpty(thing?.id)),
+                game_time = gameTime,
                 unlocked = unlocked,
                 restrict_actions = restrictActions,
                 allowed_actions = allowedActions,
@@ -172,18 +189,26 @@ namespace Mindgate
 
         private void Speak(Sentence sentence)
         {
-            _speech.Add(sentence.text, sentence.audio_url);
+            _speech.Add(sentence, sentence.audio_url);
             _speech.Advance(audioSource);
         }
 
-        private void GiveSentence(string text)
+        private void GiveDecision(TurnReply decision)
+        {
+            Raise(onDecision, decision);
+            foreach (string flag in decision.flags ?? new string[0]) Raise(onFlag, flag);
+        }
+
+        private void GiveSentence(Sentence sentence)
         {
             _sentencesHeard++;
-            Raise(onSentence, text);
+            Raise(onFace, sentence);
+            Raise(onSentence, sentence.text);
         }
 
         private void GiveReply(TurnReply reply)
         {
+            if (!string.IsNullOrEmpty(reply.voice_error)) Fail(GatewayError.Of("voice_unavailable", reply.voice_error));
             foreach (Command command in reply.commands) Raise(onAction, command);
             Raise(onReply, reply);
         }

@@ -9,7 +9,7 @@ namespace Mindgate
     {
         private const float DecodingSeconds = 30;
 
-        public Action<string> SentenceBegan;
+        public Action<Sentence> SentenceBegan;
         public Action<AudioClip> AudioBegan;
         public Action<GatewayError> Failed;
 
@@ -22,8 +22,11 @@ namespace Mindgate
 
         public bool IsActive => _current != null || _waiting.Count > 0;
 
+        public string Mouth =>
+            IsPlaying() && _current.Sentence != null ? _current.Sentence.VisemeAt(_source.time) : Viseme.Silence;
+
         /// <param name="sentence">Null for a sound that is no part of the reply.</param>
-        public void Add(string sentence, string audioUrl)
+        public void Add(Sentence sentence, string audioUrl)
         {
             var line = new Line { Sentence = sentence, IsVoiced = !string.IsNullOrEmpty(audioUrl) };
             _waiting.Enqueue(line);
@@ -95,7 +98,7 @@ namespace Mindgate
 
         private sealed class Line
         {
-            public string Sentence;
+            public Sentence Sentence;
             public bool IsVoiced;
             public bool IsDropped;
             public AudioClip Clip;

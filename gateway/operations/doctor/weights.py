@@ -13,6 +13,7 @@ from mindgate.gateway.operations.doctor import Finding
 from mindgate.inference import hub
 from mindgate.inference.encoders.checkpoint import FINGERPRINT_FILE, read_config
 from mindgate.inference.weights.library import Library
+from mindgate.nodes.read.text_head import shipped_head
 from mindgate.service_catalog.backends.chat import Chat
 from mindgate.service_catalog.catalog import Catalog
 from mindgate.settings import Settings
@@ -43,6 +44,7 @@ def check_models(settings: Settings, catalog: Catalog, engine_runs: bool) -> Ite
             yield Finding("problem", "Chat model", str(error))
     sources = {settings.nodes.classify.encoder, settings.nodes.classify.first_encoder} - {""}
     sources |= set(settings.memory.model_dump(include=_MEMORY_ENCODERS).values())
+    sources |= set(shipped_head("guard" if settings.guard.categories else "feelings").encoders)
     sizes = {source: _encoder_size(source, settings.model_dir) for source in sorted(sources)}
     if missing := [source for source, size in sizes.items() if not size]:
         text = f"Not here: {', '.join(missing)}. Check the names. {_PULL}"

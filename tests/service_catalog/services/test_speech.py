@@ -122,4 +122,4 @@ def test_without_piper_the_cure_is_named(connect, monkeypatch):
     monkeypatch.setitem(sys.modules, "piper", None)
     gateway = connect()
     assert gateway.ask(SPEECH, 'Say "hello".')["status"] == "unavailable"
-    assert "install piper-tts" in gateway.post("coding_support", voice=True).json()["error"]
+    assert "install piper-tts" in gateway.ask("coding_support", voice=True)["voice_error"]

@@ -24,7 +24,7 @@ namespace Mindgate
         private readonly Ids _ids;
         private readonly Queue<Action> _due = new Queue<Action>();
         private string _json;
-        private bool _isIncremental;
+        private bool _isIncremental, _isWritten;
         private int _retries, _retriesMade;
         private float? _retryIn, _retryAt;
         private Action _leaveQueue;
@@ -56,6 +56,7 @@ namespace Mindgate
             request.stream = true;
             _json = _gateway.Transport.ToJson(request);
             _isIncremental = incremental;
+            _isWritten = request.kind == "character_line" || request.kind == "player_line";
             _retries = retries;
             _gateway.Queue.Add(over =>
             {
@@ -171,6 +172,7 @@ namespace Mindgate
 
         private void Interrupt()
         {
+            if (_isWritten) return; // the game has shown that line itself, so the log keeps it whole
             string path = $"/v1/turns/{_id}/interrupt{_ids.Query(MemoryScope.Player)}";
             string json = _gateway.Transport.ToJson(new Interruption { sentences_heard = _heard.Value });
             _gateway.Queue.RunNow(over => _gateway.Transport.Send("POST", path, json, reply =>

@@ -22,6 +22,8 @@ internal sealed class Game
         _character.onDecision.AddListener(reply => Tell("decision", Plain(reply)));
         _character.onToken.AddListener(text => Tell("token", text));
         _character.onSentence.AddListener(text => Tell("sentence", text));
+        _character.onFace.AddListener(sentence => Tell("face", Plain(sentence)));
+        _character.onFlag.AddListener(flag => Tell("flag", flag));
         _character.onAudio.AddListener(clip => Tell("audio", clip.length));
         _character.onAction.AddListener(command => Tell("action", Plain(command)));
         _character.onReply.AddListener(reply => Tell("reply", Plain(reply)));
@@ -41,6 +43,8 @@ internal sealed class Game
             case "Say": _character.Say(text); break;
             case "SayWith": _character.Say(text, Attached(second)); break;
             case "Cue": _character.Cue(text); break;
+            case "CharacterLine": _character.CharacterLine(text); break;
+            case "PlayerLine": _character.PlayerLine(text); break;
             case "Cancel": _character.Cancel(); break;
             case "CancelAt": _character.Cancel(Convert.ToInt32(first)); break;
             case "CancelJob": _character.CancelJob(text); break;
@@ -62,6 +66,8 @@ internal sealed class Game
             case "throw": throw new InvalidOperationException("a listener's fault");
             case "forbid_http": Player.AllowsHttp = false; break;
             case "use_source": _character.audioSource = _source; break;
+            case "seek": _source.time = Convert.ToSingle(first); break;
+            case "place": _character.things = ((List<object>)first).Select(As<Thing>).ToArray(); break;
             case "end_clip": _source.Stop(); break;
             case "add_sample": Player.Components.Add(new InnkeeperChat()); break;
             case "click": Player.Clicked = text; Player.Typed = (string)second; break;
@@ -110,6 +116,7 @@ internal sealed class Game
     {
         ["busy"] = _character.IsBusy,
         ["playing"] = _source.isPlaying,
+        ["viseme"] = _character.CurrentViseme,
         ["requests"] = Player.OpenRequests,
         ["clips"] = Player.LiveClips,
         ["seconds"] = Player.Seconds,

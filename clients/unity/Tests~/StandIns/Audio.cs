@@ -37,6 +37,7 @@ namespace UnityEngine
     {
         public AudioClip clip { get; set; }
         public bool loop { get; set; }
+        public float time { get; set; }
         public bool isPlaying { get; private set; }
 
         public void Play() => isPlaying = clip.length > 0;

@@ -9,13 +9,6 @@ namespace Mindgate
     }
 
     [Serializable]
-    internal sealed class Sentence
-    {
-        public string text = "";
-        public string audio_url = "";
-    }
-
-    [Serializable]
     internal sealed class Interruption
     {
         public int sentences_heard;

@@ -21,6 +21,13 @@ namespace Mindgate
         public string job_id;
         public Asset[] assets;
         public Command[] commands;
+        public string player_emotion;
+        public string[] flags;
+        public string emotion;
+        public float intensity;
+        public string gesture;
+        public string gaze;
+        public string voice_error;
         public float latency_ms;
         public Timing[] timings;
     }

@@ -15,6 +15,8 @@ namespace Mindgate
         public string world_id;
         public string group_id;
         public string world_context;
+        public Thing[] things;
+        public double game_time;
         public string[] unlocked;
         public bool restrict_actions;
         public string[] allowed_actions;

@@ -21,6 +21,9 @@ namespace Mindgate
         public string user_id;
         public string user_name;
 
+        /// <summary>Seconds since the world began. 0: the last time given.</summary>
+        public double game_time;
+
         internal WorldEvent In(string world)
         {
             var copy = (WorldEvent)MemberwiseClone();
