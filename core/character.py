@@ -91,4 +91,13 @@ class Character(Section):
     sample_talk: list[Exchange] = Field([], description="A few exchanges in its manner.")
     gestures: list[Name] | None = Field(None, description="Unset, a small built-in set.")
     forgets_on_request: bool = Field(True, description='If not, "forget that" is just talk.')
+    general_knowledge: bool = Field(
+        False, description="It answers anything, as an assistant does, and not only of its world."
+    )
     wording: Wording = Wording()
+
+    @property
+    def is_natural(self) -> bool:
+        """Whether the chat model words all its replies."""
+        has_own_lines = "wording" in self.model_fields_set
+        return self.replies == "natural" if self.replies else not has_own_lines

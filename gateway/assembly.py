@@ -87,6 +87,7 @@ def warm_up(resources: Resources) -> None:
     with ThreadPoolExecutor(1) as pool:
         loading = pool.map(models.chat, names)
         resources.classifiers.warm_up()
+        resources.labellers.warm_up()
         resources.guard.warm_up()
         feeling_in(models, "Hello.")
         resources.services.prepare(resources.characters.values())

@@ -4,6 +4,7 @@ from mindgate.memory.fact import Fact, Happening, Kind, Told, fact_from, refs
 from mindgate.memory.lore_files import without_markers
 from mindgate.memory.memory import Memory
 from mindgate.memory.read.answer import Answer
+from mindgate.memory.read.reader import Reader
 from mindgate.memory.saves import BadSaveError, Save, Saves, holder_of
 from mindgate.memory.turn_log import TurnLog, TurnRecord
 from mindgate.memory.world.blackboard import MAX_EVENT_CHARACTERS, EventPage, EventReport
@@ -25,6 +26,7 @@ __all__ = [
     "Kind",
     "Memory",
     "Page",
+    "Reader",
     "Save",
     "Saves",
     "Target",

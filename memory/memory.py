@@ -131,6 +131,16 @@ class Memory:
             index.put([fact])
         return fact
 
+    def nearest(self, text: str, others: Sequence[str]) -> int:
+        """Which of the others is closest to the text in meaning."""
+        vectors = self._kit.vectors
+        return int((vectors.embed(others, "passage") @ vectors.embed([text])[0]).argmax())
+
+    def contradiction(self, known: Sequence[str], sentence: str) -> float:
+        """How likely it is that the sentence contradicts one of the known ones."""
+        inferred = self._kit.infer([(premise, sentence) for premise in known])
+        return max((chances["contradiction"] for chances in inferred), default=0.0)
+
     def stored(self, space: Space, ids: Iterable[str] | None = None) -> list[Fact]:
         """The facts with these ids or, with none given, all of them."""
         index = self._index(space)

@@ -1,11 +1,11 @@
 """What a branch hands on: what was done, and what the reply is for. `speak` finds the words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
 from mindgate.decision import Pending
-from mindgate.memory import Answer
+from mindgate.memory import Answer, Fact, refs
 from mindgate.turn import Asset, Command, MemoryRef, Status
 from mindgate.wording import Line
 
@@ -26,7 +26,7 @@ Purpose = Literal[
 - notice: the lines say what was done, or ask what is needed.
 - relay: `response` is a service's answer. The lines follow it if the service fails.
 - chat: free talk, with `notes` in mind.
-- answer: tell `answer`.
+- answer: tell `answer` or, without one, what the lines say.
 - react: the player has told something, which is stored.
 - admit: the character doesn't know what was asked.
 - acknowledge: the commands have been sent, and the author wrote no line for them.
@@ -58,6 +58,16 @@ class Brief(Outcome):
     lines: list[Line] = field(default_factory=list)
     """Stock lines that are always right to say."""
     notes: list[str] = field(default_factory=list)
+    known: list[Fact] = field(default_factory=list)
+    """What the character has in mind, and may mention."""
+    topic: str = ""
+    """What the talk is about: a label of builtin/talk/topics.toml."""
+    key_words: str = ""
+    """What a rewording of the lines must keep."""
+    is_about_itself: bool = False
+    """The model has made up something about the character, which is then kept."""
+    rejected: list[tuple[str, str]] = field(default_factory=list)
+    """The model's sentences that `speak` held back, each with the reason."""
     answer: Answer | None = None
     quotes: bool | None = None
     """Whether the answer must be quoted, or must be reworded. Unset, `speak` chooses."""
@@ -65,3 +75,8 @@ class Brief(Outcome):
     @classmethod
     def saying(cls, line: Line, status: Status = "ok", **fields: Any) -> Self:
         return cls(**{"purpose": "notice", **fields}, lines=[line], status=status)
+
+    def draw_on(self, facts: Sequence[Fact]) -> None:
+        """Note what the reply may repeat: the game sees it, and forgetting it blanks the reply."""
+        self.memories += refs(facts)
+        self.source_turns += [ref.id for ref in refs(facts)]

@@ -33,6 +33,10 @@ Performer = Callable[[str, bool], Sentence]
 """Gives a sentence its face and sound. It is also told whether the sentence is code."""
 
 
+class WholeSentence(str):
+    """A piece that ends its sentence, which therefore needn't wait for the next piece."""
+
+
 class Channel:
     def __init__(self, listener: Listener | None = None) -> None:
         self.turn_id = new_id()
@@ -93,6 +97,7 @@ class Channel:
                 self.emit("token", Token(text=piece))
                 publish(piece)
                 cuts = [0, *sentence_ends(unfinished)]
+                cuts += [len(unfinished)] * isinstance(piece, WholeSentence)
                 for start, end in pairwise(cuts):
                     self._send_sentence(unfinished[start:end], perform)
                 unfinished = unfinished[cuts[-1] :]

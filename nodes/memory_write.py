@@ -73,7 +73,7 @@ def _tell(turn: Turn) -> Brief:
     with turn.stopwatch.stage("memory_write.store"):
         facts = memory.tell(turn.telling, turn.text)
     if answer:
-        return Brief(purpose="answer", answer=answer, quotes=True, memories=refs(facts))
+        return Brief(purpose="answer", answer=answer, memories=refs(facts))
     if not facts and asks:
         return Brief.saying(Line(wording.unknown), purpose="admit")
     if not facts and asks_to_remember(turn.text):

@@ -4,12 +4,14 @@ from typing import Any
 
 from mindgate.decision import Act, Pending
 from mindgate.errors import ConflictError
-from mindgate.language.lexicon import tokenize
+from mindgate.language.clauses import clauses
+from mindgate.language.lexicon import content, tokenize
 from mindgate.memory import TurnLog, TurnRecord
 from mindgate.nodes import retries
 from mindgate.nodes.channel import Channel
 from mindgate.nodes.mood import mood
 from mindgate.nodes.turn import Turn
+from mindgate.text import sentences
 from mindgate.turn import TurnReply
 
 
@@ -26,6 +28,10 @@ def keep_turn(turn: Turn, reply: TurnReply, pending: dict[str, Any], channel: Ch
     else:
         TurnLog(turn.space).append(entry)
         turn.resources.memory.observe(turn.space, entry)
+    if turn.brief.is_about_itself:
+        for sentence in sentences(entry.response):
+            if _is_own_account(sentence):
+                turn.resources.memory.remember_own(turn.space, turn.id, sentence)
 
 
 def left_open(turn: Turn, before: Pending | None, channel: Channel) -> dict[str, Any]:
@@ -45,6 +51,14 @@ def window_start(turn: Turn) -> str:
     """Dropping half at once keeps the prompt's start, and the model's work on it, for longer."""
     ids, size = [*(t.id for t in turn.history), turn.id], turn.resources.settings.memory.window
     return ids[0] if len(ids) <= size else ids[-((size + 1) // 2)]
+
+
+def _is_own_account(sentence: str) -> bool:
+    """Whether the character states something of itself, as in "I grew up by the sea"."""
+    return len(content(sentence)) > 1 and any(
+        clause.mood == "statement" and clause.subject and clause.subject[0].norm_ in ("i", "my")
+        for clause in clauses(sentence)[:1]
+    )
 
 
 def _entry(turn: Turn, heard: str) -> TurnRecord:

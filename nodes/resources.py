@@ -9,6 +9,7 @@ from mindgate.decision import CONVERSATION_ROUTE
 from mindgate.inference.models import Models
 from mindgate.memory import Memory
 from mindgate.nodes.classify.classifiers.registry import Classifiers
+from mindgate.nodes.labellers import Labellers
 from mindgate.nodes.read.guard import Guard
 from mindgate.scope import Scope
 from mindgate.service_catalog.catalog import Catalog, Route
@@ -32,6 +33,10 @@ class Resources:
     memory: Memory
     services: Services
     clock: Clock
+
+    @cached_property
+    def labellers(self) -> Labellers:
+        return Labellers(self.settings, self.models)
 
     @cached_property
     def guard(self) -> Guard:

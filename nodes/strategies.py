@@ -13,6 +13,7 @@ from mindgate.nodes import clarify, classify, converse, flagged, memory_read, me
 from mindgate.nodes import read as reading
 from mindgate.nodes import speak as speaking
 from mindgate.nodes.brief import Brief, Outcome
+from mindgate.nodes.converse.small_talk import in_context
 from mindgate.nodes.route import actions
 from mindgate.nodes.turn import Turn
 from mindgate.settings.nodes import NodeSettings
@@ -45,6 +46,7 @@ def built_in(node: str, turn: Turn, strategy: str = "default") -> Any:
     """Run a built-in strategy, for a user's own node to fall back on. A branch's has its words."""
     result = find(node, NodeSettings(strategy=strategy))(turn)
     if isinstance(result, Brief):
+        result = in_context(turn, result)
         result.response = speaking.speak(replace(turn, brief=result))
         result.purpose = "verbatim"
     return result
@@ -85,6 +87,7 @@ def respond(branch: Action, turn: Turn) -> Brief:
     if not isinstance(outcome, Outcome):
         raise ConfigError(f"nodes.{branch}.strategy returned no Outcome. Return mindgate.Outcome.")
     brief = outcome if isinstance(outcome, Brief) else _as_brief(outcome)
+    brief = in_context(turn, brief)
     brief.memories = [*told, *brief.memories]
     return brief
 

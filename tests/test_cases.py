@@ -30,7 +30,8 @@ def test_neither_persona_nor_guess_nor_prompt_becomes_a_fact_about_the_player(ca
     for prompt in ("What do you do for a living?", "Guess where I'm from."):
         mind.turn(prompt, "first", user_id="ada")
     assert mind.resources.memory.wait_for_observations(180)
-    assert client_for(mind).get("/v1/memories?user_id=ada").json()["memories"] == []
+    listed = client_for(mind).get("/v1/memories?user_id=ada").json()["memories"]
+    assert [(f["origin"], f["text"]) for f in listed] == [("own", "I work as a blacksmith.")]
     unknown = mind.turn("What is my job?", "first", user_id="stranger").response
     for question in ("What is my job?", "Where am I from?"):
         reply = mind.turn(question, "later", user_id="ada")

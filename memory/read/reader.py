@@ -23,7 +23,6 @@ from mindgate.memory.vectors import Vectors
 from mindgate.memory.world.chronicle import Chronicle
 from mindgate.memory.world.news import latest_events, naming_any, recent_events
 from mindgate.memory.write.writer import in_play
-from mindgate.turn import MemoryRef
 
 _BEARS_ON = 0.35
 _MOST = 4
@@ -118,25 +117,22 @@ class Reader:
         weighed = self.recall.weigh(Question(text), self.asking)
         return weighed[0].logit if weighed else -math.inf
 
-    def relevant(self, text: str, limit: int) -> list[MemoryRef]:
-        """Current facts and unlocked lore that bear on the text, worded as notes for a model."""
+    def relevant(self, text: str, limit: int, at_least: float = _BEARS_ON) -> list[Fact]:
+        """Current facts and unlocked lore that bear on the text."""
         asking = replace(self.asking, passing=())
         kept = self.chronicle.at_hand(Question(text), asking)[-limit:]
         if not kept:
             facts = {
                 (fact := history.new_value(hit.index, hit.fact)).id: fact
                 for hit in self.recall.retrieve(Question(text), asking, limit * 2)
-                if hit.score >= _BEARS_ON
+                if hit.score >= at_least
                 and not (isinstance(hit.fact, Told) and hit.fact.certainty < 0.3)
             }
             told = only_told(facts.values())
             doubles = {older for fact in told for older in fact.rivals}
             doubles |= {fact.id for fact in told if facts.keys() & fact.drew_on}
             kept = [fact for fact in facts.values() if fact.id not in doubles]
-        return [
-            MemoryRef(id=f.id, text=asking.as_of_now(f).as_note(asking.asker, asking.now.date()))
-            for f in kept[:limit]
-        ]
+        return list(map(asking.as_of_now, kept[:limit]))
 
     def _answer(self, question: Question, act: Act | None) -> Answer | None:
         if met := acquaintance.whether_met(question, self.asking, self.vectors):

@@ -15,7 +15,7 @@ def memory_read(turn: Turn, quotes: bool | None = None) -> Brief:
     wording, question, act = turn.character.wording, Question(turn.text), turn.decision.act
     reader = turn.resources.memory.reader(turn.space, turn.request)
     if happened := reader.news(turn.text):
-        return Brief(purpose="answer", answer=happened, quotes=True)
+        return Brief(purpose="answer", answer=happened, quotes=quotes)
     is_summary = question.about == [] or (
         act is Act.ASK_SUMMARY and not question.about and len(question.topic) < 2
     )

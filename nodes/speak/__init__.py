@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from mindgate.nodes.brief import Brief
 from mindgate.nodes.speak import answers
+from mindgate.nodes.speak.natural import naturally
 from mindgate.nodes.speak.prompt import generate
 from mindgate.nodes.speak.stock_lines import say
 from mindgate.nodes.turn import Turn
@@ -11,15 +12,27 @@ from mindgate.nodes.turn import Turn
 
 def speak(turn: Turn) -> str | Iterable[str]:
     brief = turn.brief
+    brief.draw_on(brief.known)
     match brief.purpose:
         case "verbatim":
             return brief.response
+        case "notice":
+            return say(*brief.lines)
         case "relay":
             return _relayed(brief, brief.response)
-        case "chat":
-            return _or_else(generate(turn, brief.notes), say(*brief.lines))
         case "summarise_notes":
             return generate(turn, brief.notes, temperature=0, history=False)
+    if (
+        turn.character.is_natural
+        and not brief.quotes
+        and turn.resources.settings.profile != "paper"
+    ):
+        plain = answers.quote(turn, brief.answer) if brief.answer else say(*brief.lines)
+        return naturally(turn, plain)
+    if brief.purpose == "chat":
+        asker, today = turn.request.user_id, turn.resources.clock().date()
+        notes = [f"You remember: {fact.as_note(asker, today)}" for fact in brief.known]
+        return _or_else(generate(turn, notes), say(*brief.lines))
     return answers.tell(turn, brief.answer) if brief.answer else say(*brief.lines)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from mindgate.errors import ModelError, TooLargeError
 from mindgate.language.lexicon import stem, terms, tokenize
 from mindgate.language.statements import has_steps, segments
-from mindgate.memory import Answer, Fact, refs
+from mindgate.memory import Answer, Fact
 from mindgate.nodes.speak.prompt import generate
 from mindgate.nodes.speak.stock_lines import say
 from mindgate.nodes.turn import Turn
@@ -17,18 +17,17 @@ _MOST_TOKENS = 80
 
 
 def tell(turn: Turn, answer: Answer) -> str:
-    """Also lists in the brief the facts that were told."""
     brief = turn.brief
     # A quotation would have to cut a rambling fact short.
     fits = _is_procedure(answer) or len(_spoken(turn, answer.facts[0]).split()) <= MOST_WORDS
     words = "" if (fits if brief.quotes is None else brief.quotes) else _reworded(turn, answer)
-    words, told = (words, answer.facts) if words else _quoted(turn, answer)
-    brief.memories += refs(told)
-    brief.source_turns += [fact.id for fact in refs(told)]
+    if not words:
+        return quote(turn, answer)
+    brief.draw_on(answer.facts)
     return words
 
 
-def _quoted(turn: Turn, answer: Answer) -> tuple[str, list[Fact]]:
+def quote(turn: Turn, answer: Answer) -> str:
     wording = turn.character.wording
 
     def line(facts: str) -> str:
@@ -45,7 +44,8 @@ def _quoted(turn: Turn, answer: Answer) -> tuple[str, list[Fact]]:
     text = " ".join(spoken[:count])
     if not is_procedure:
         text = _excerpt(text, answer.key_words, room)
-    return line(text), answer.facts[:count]
+    turn.brief.draw_on(answer.facts[:count])
+    return line(text)
 
 
 def _reworded(turn: Turn, answer: Answer) -> str:

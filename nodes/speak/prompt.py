@@ -1,95 +1,177 @@
-"""Has the chat model speak as the character."""
+"""Builds the chat model's prompt, and streams what it says as the character."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import closing
+from dataclasses import replace
+from typing import NamedTuple
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+from langchain_core.messages import (
+    AIMessage,
+    BaseMessage,
+    HumanMessage,
+    SystemMessage,
+    merge_message_runs,
+)
 
 from mindgate.character import Character
 from mindgate.errors import TooLargeError
-from mindgate.inference.chat import ChatModel, Generation
+from mindgate.inference.chat import Generation
+from mindgate.language.lexicon import terms
 from mindgate.memory import TurnRecord
+from mindgate.nodes.speak.directions import Direction
 from mindgate.nodes.speak.stage_directions import spoken
 from mindgate.nodes.turn import Turn
+from mindgate.text import sentences
 
 _MANNER = (
     "Reply aloud in one or two short sentences, with no stage directions or lists. "
     "Never claim to have done a task, and never invent what you were told before."
 )
+_DIRECTED_MANNER = (
+    "Stay in character, and speak in one or two short, plain sentences. "
+    "A note in brackets is for you alone: do as it says."
+)
 _TEMPLATE_TOKENS = 8  # what a chat template adds to a message, at most
 _EARLIER_CHARACTERS = 400
+_DIRECTED_TOKENS = 90
+_REPETITION_PENALTY = 1.1
+
+
+class Sample(NamedTuple):
+    player: str
+    reply: str
+    giveaways: str
+    """Words that show a reply to have borrowed from this one."""
+
+
+# They show a small model how to follow a note. The character's own samples come after them.
+BUILT_IN_TALK = (
+    Sample(
+        'when does the barge go\n[Tell them: "The barge leaves at dusk."]',
+        "At dusk, so don't dawdle.",
+        "barge dusk dawdle",
+    ),
+    Sample(
+        "i dropped my mitten in the canal\n[React to that.]",
+        "Oh, what rotten luck! Did you fish it out?",
+        "mitten canal",
+    ),
+    Sample(
+        'whats my trade again\n[Tell them: "You are a glazier."]',
+        "You're a glazier, or so you told me.",
+        "glazier",
+    ),
+)
 
 
 def generate(
     turn: Turn, notes: Sequence[str] = (), *, temperature: float = 0.6, history: bool = True
-) -> Iterator[str]:
-    """Stream a reply to the turn. `notes` are lines of background, such as facts."""
-    model = turn.model
+) -> Generator[str, None, None]:
+    """Stream free prose. `notes` are lines of background, such as facts."""
+    request = turn.request
+    scene = [f"What you see now: {request.world_context}"] if request.world_context else []
+    last = "\n".join([*scene, *notes, _line(turn, request.kind, request.user_name, turn.text)])
+    start = [SystemMessage(f"{turn.character.persona}\n{_MANNER}"), *_own_talk(turn.character)]
+    return _stream(turn, start, last, Generation(request.max_tokens, temperature), history)
+
+
+def directed(turn: Turn, direction: Direction, temperature: float) -> Generator[str, None, None]:
+    """Stream a reply that follows a direction."""
+    request = turn.request
+    said = [] if request.kind == "cue" else [_line(turn, "say", request.user_name, turn.text)]
+    scene = f" Around you: {seen}" if (seen := _in_sight(turn)) else ""
     generation = Generation(
-        max_tokens=min(turn.request.max_tokens, model.context_size // 4),
-        temperature=temperature if turn.settings.temperature is None else turn.settings.temperature,
-        priority=turn.priority,
-        cancel=turn.cancel,
-        conversation=_conversation(turn) if history else "",
+        min(request.max_tokens, _DIRECTED_TOKENS),
+        temperature,
+        repetition_penalty=_REPETITION_PENALTY,
+        opening=direction.opening,
     )
-    earlier = turn.history if history else []
-    messages = _prompt(turn, notes, earlier, model, model.context_size - generation.max_tokens)
-    with closing(model.stream(messages, generation)) as pieces:
-        yield from spoken(pieces, turn.character.name, turn.request.user_name)
+    last = "\n".join([*said, f"[{direction.text}{scene}]"])
+    return _stream(turn, _directed_start(turn.character), last, generation, history=True)
 
 
 def opening(character: Character) -> list[BaseMessage]:
     """A prompt that starts as each of this character's does."""
-    return [_instructions(character), HumanMessage("Hello.")]
+    if character.is_natural:
+        return [*_directed_start(character), HumanMessage("Hello.")]
+    start = SystemMessage(f"{character.persona}\n{_MANNER}")
+    return [start, *_own_talk(character), HumanMessage("Hello.")]
 
 
-def _instructions(character: Character) -> BaseMessage:
-    return SystemMessage(f"{character.persona}\n{_MANNER}")
+def _directed_start(character: Character) -> list[BaseMessage]:
+    messages: list[BaseMessage] = [SystemMessage(f"{character.persona}\n{_DIRECTED_MANNER}")]
+    for sample in BUILT_IN_TALK:
+        messages += [HumanMessage(sample.player), AIMessage(sample.reply)]
+    return [*messages, *_own_talk(character)]
 
 
-def _conversation(turn: Turn) -> str:
-    return f"{turn.space.thread_id(turn.request.session_id)}@{turn.space.epoch}"
+def _own_talk(character: Character) -> list[BaseMessage]:
+    return [m for x in character.sample_talk for m in (HumanMessage(x.player), AIMessage(x.reply))]
 
 
-def _prompt(
-    turn: Turn, notes: Sequence[str], earlier: list[TurnRecord], model: ChatModel, room: int
-) -> list[BaseMessage]:
+def _in_sight(turn: Turn) -> str:
+    """The scene's sentences that bear on the message. The rest would cost time on every turn."""
+    scene = turn.request.world_context
+    if turn.brief.purpose not in ("chat", "react"):
+        return ""
+    if turn.request.kind == "cue" or turn.brief.topic in ("greeting", "how_are_you"):
+        return _clipped(scene)
+    said = set(terms(turn.text))
+    return _clipped(" ".join(part for part in sentences(scene) if said & set(terms(part))))
+
+
+def _stream(
+    turn: Turn, start: list[BaseMessage], last: str, generation: Generation, history: bool
+) -> Generator[str, None, None]:
     """What changes comes last, so that the model can reuse its work on the start."""
+    model, chosen = turn.model, turn.settings.temperature
+    conversation = f"{turn.space.thread_id(turn.request.session_id)}@{turn.space.epoch}"
+    generation = replace(
+        generation,
+        max_tokens=min(generation.max_tokens, model.context_size // 4),
+        temperature=generation.temperature if chosen is None else chosen,
+        priority=turn.priority,
+        cancel=turn.cancel,
+        conversation=conversation if history else "",
+    )
 
     def size(messages: Sequence[BaseMessage]) -> int:
         return sum(model.count_tokens(message.text) + _TEMPLATE_TOKENS for message in messages)
 
-    request = turn.request
-    scene = [f"What you see now: {request.world_context}"] if request.world_context else []
-    line = _line(request.kind, request.user_name if request.group_id else "", turn.text)
-    messages = [
-        _instructions(turn.character),
-        HumanMessage("\n".join([*scene, *notes, line])),
-    ]
-    room -= size(messages) + _TEMPLATE_TOKENS
+    talk: list[BaseMessage] = [HumanMessage(last)]
+    room = model.context_size - generation.max_tokens - size([*start, *talk]) - _TEMPLATE_TOKENS
     if room < 0:
         raise TooLargeError(
             f"The message is {-room} tokens too long for {model.name}. Shorten the prompt or "
             "world_context, or raise the model's `context`."
         )
-    for record in reversed(earlier):
-        speaker = record.speaker_name if request.group_id else ""
-        exchange = [
-            HumanMessage(_line(record.kind, speaker, _clipped(record.prompt))),
-            AIMessage(_clipped(record.response)),
-        ]
-        room -= size(exchange)
+    for record in reversed(turn.history if history else []):
+        room -= size(exchange := _exchange(turn, record))
         if room < 0:
             break
-        if record.prompt and record.response:
-            messages[1:1] = exchange
-    return messages
+        talk[:0] = exchange
+    if isinstance(talk[0], AIMessage):  # chat templates want the player to speak first
+        talk.insert(0, HumanMessage("..."))
+    with closing(model.stream([*start, *merge_message_runs(talk)], generation)) as pieces:
+        yield from spoken(pieces, turn.character.name, turn.request.user_name)
 
 
-def _line(kind: str, speaker: str, text: str) -> str:
+def _exchange(turn: Turn, record: TurnRecord) -> list[BaseMessage]:
+    said = HumanMessage(_line(turn, record.kind, record.speaker_name, _clipped(record.prompt)))
+    reply = AIMessage(_clipped(record.response))
+    if record.kind == "player_line" and record.prompt:
+        return [said]
+    if record.kind == "character_line" and record.response:
+        return [reply]
+    return [said, reply] if record.prompt and record.response else []
+
+
+def _line(turn: Turn, kind: str, speaker: str, text: str) -> str:
     if kind == "cue":
         return f"(A direction for you, not the player's words: {text}) Say your line."
-    return f"{speaker}: {text}" if speaker else text
+    # A player's own brackets must not pass for a direction.
+    text = text.replace("[", "(").replace("]", ")") if turn.character.is_natural else text
+    return f"{speaker}: {text}" if speaker and turn.request.group_id else text
 
 
 def _clipped(text: str) -> str:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from string import Formatter
 
 from mindgate.nodes.brief import Brief
+from mindgate.nodes.channel import WholeSentence
 from mindgate.nodes.speak.stock_lines import say
 from mindgate.nodes.turn import Turn
 from mindgate.text import sentence_ends, sentences
@@ -52,6 +53,9 @@ def _as_it_grows(turn: Turn, pieces: Iterable[str]) -> Iterator[str]:
     source = iter(pieces)
     try:
         for piece in source:
+            if isinstance(piece, WholeSentence):  # a natural reply's, which has been checked
+                yield piece
+                continue
             sentence += piece
             cuts = [0, *sentence_ends(sentence)]
             if any(guard.flags(sentence[start:end].strip()) for start, end in pairwise(cuts)):

@@ -60,7 +60,7 @@ def test_a_character_recalls_only_what_it_saw_in_this_world(mind):
     assert ask(mind, "Who stole the ring?") == UNKNOWN
     assert ask(mind, "What happened?") == "Brom opened the gate."
     assert ask(mind, "Who opened the gate?", world_id="other") == UNKNOWN
-    assert ask(mind, "What happened?", world_id="other") == UNKNOWN
+    assert "gate" not in ask(mind, "What happened?", world_id="other")
 
 
 def test_a_subject_is_superseded_only_for_those_who_saw_it_change(mind):
@@ -125,7 +125,7 @@ def test_conversation_draws_on_witnessed_events(mind, model):
     mind.event("Sela broke the window latch", witnesses=["default"])
 
     ask(mind, "Grumble about the broken window.", kind="cue")
-    assert "The player broke the window." in model.calls[-1].prompt
+    assert "You broke the window." in model.calls[-1].prompt
     assert "Sela" not in model.calls[-1].prompt
 
 

@@ -1,4 +1,4 @@
-"""Conversation: gathers the facts that bear on the message, for the chat model to speak with."""
+"""Conversation: talk that asks for no fact to be found or stored, and for no work."""
 
 from mindgate.decision import Act
 from mindgate.nodes.brief import Brief
@@ -16,13 +16,15 @@ def converse(turn: Turn) -> Brief:
     if act is Act.CAPABILITIES:
         return Brief.saying(_abilities(turn))
     if act is Act.ERRAND:
-        return Brief.saying(Line(wording.cannot_do))
+        return Brief.saying(Line(wording.cannot_do), purpose="refuse")
     if act is Act.DECLINE and turn.pending:
         return Brief.saying(Line(wording.never_mind))
-    with turn.stopwatch.stage("converse.retrieve"):
-        facts = turn.resources.memory.reader(turn.space, turn.request).relevant(turn.text, _FACTS)
-    notes = [f"You remember: {fact.text}" for fact in facts]
-    return Brief.saying(Line(wording.lost_for_words), purpose="chat", notes=notes, memories=facts)
+    brief = Brief.saying(Line(wording.lost_for_words), purpose="chat")
+    if not turn.character.is_natural:  # a natural reply's facts depend on its topic
+        with turn.stopwatch.stage("converse.retrieve"):
+            reader = turn.resources.memory.reader(turn.space, turn.request)
+            brief.known = reader.relevant(turn.text, _FACTS)
+    return brief
 
 
 def _abilities(turn: Turn) -> Line:

@@ -1,0 +1,166 @@
+"""Checks each sentence of a natural reply before it leaves."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from mindgate.language.clauses import clauses
+from mindgate.language.lexicon import Token, lemmas, stem, terms, tokenize
+from mindgate.language.syntax import names
+from mindgate.nodes.speak.directions import Direction
+from mindgate.nodes.speak.prompt import BUILT_IN_TALK
+from mindgate.nodes.turn import Turn
+from mindgate.text import sentences, words
+
+_SURE = 0.7
+_CONTRADICTS = 0.85
+_SAME_WORDS = 0.8
+_SHORTEST_REPEAT = 4
+_KEY_SHARE = 0.6
+
+
+class Checks:
+    def __init__(self, turn: Turn, direction: Direction) -> None:
+        self._turn, self._direction = turn, direction
+        self._evidence = " ".join(direction.evidence)
+
+    def fault(self, sentence: str, before: str) -> str:
+        """Why the sentence can't be said after `before`, or "" when it can."""
+        if not sentence.rstrip("\"'”’)").endswith(tuple(".!?…")):
+            return "it is cut off"
+        for reason, found in (
+            ("the guard flags it", self._turn.resources.guard.flags),
+            ("it adds a name or number", self._invents),
+            ("it borrows from a sample", self._borrows),
+            ("it repeats an earlier line", lambda text: self._repeats(text, before)),
+            ("it takes the player's life for its own", self._is_the_players),
+            ("it speaks as a chatbot, or promises a deed", self._oversteps),
+            ("it contradicts what the character knows", self._contradicts),
+        ):
+            if found(sentence):
+                return reason
+        return ""
+
+    def meets_brief(self, reply: str) -> bool:
+        brief = self._turn.brief
+        if brief.purpose in ("admit", "refuse"):
+            return _denies(reply)
+        if brief.purpose != "answer":
+            return True
+        said, asked = set(terms(reply)), set(terms(self._turn.text))
+        key = brief.answer.key_words if brief.answer else brief.key_words
+        if not set(terms(key)) - asked:
+            key = self._evidence
+        figures = {stem(t.word) for t in tokenize(f"it is {key}") if t.is_number or t.is_name}
+        news = set(terms(key)) - asked or set(terms(key))
+        is_held = figures <= said | asked and len(news & said) >= _KEY_SHARE * len(news)
+        return is_held and (_denies(reply) or not _denies(self._evidence))
+
+    @cached_property
+    def _own_life(self) -> str:
+        character = self._turn.character
+        samples = (exchange.reply for exchange in character.sample_talk)
+        return " ".join([character.name, character.persona, self._evidence, *samples])
+
+    @cached_property
+    def _at_hand(self) -> set[str]:
+        """Every term that the character has been given."""
+        turn, request = self._turn, self._turn.request
+        given = [self._own_life, self._direction.text, request.world_context, request.user_name]
+        given += [turn.text, *(f"{t.prompt} {t.response}" for t in turn.history)]
+        return set(terms(" ".join([*given, *(thing.name for thing in request.things)])))
+
+    def _invents(self, sentence: str) -> bool:
+        turn = self._turn
+        if turn.character.general_knowledge and turn.brief.purpose == "chat":
+            return False
+        # A figure from elsewhere in the talk would pass for this thing's price.
+        own = [self._direction.text, turn.character.persona, turn.request.world_context]
+        if turn.brief.purpose != "answer":
+            own += [turn.text, *(earlier.response for earlier in turn.history[-1:])]
+        figures = set(terms(" ".join(own))) | {"1"}  # "one" is mostly a pronoun
+        return any(
+            stem(token.word) not in (figures if token.is_number else self._at_hand)
+            for token in tokenize(sentence)
+            if token.is_number or _is_name(token)
+        )
+
+    def _borrows(self, sentence: str) -> bool:
+        borrowed = {term for exchange in BUILT_IN_TALK for term in terms(exchange.giveaways)}
+        return not (borrowed - self._at_hand).isdisjoint(terms(sentence))
+
+    def _repeats(self, sentence: str, before: str) -> bool:
+        turn = self._turn
+        lines = [before, turn.request.prompt]
+        if turn.brief.purpose in ("chat", "react") or before:  # an answer may be asked for again
+            lines += [earlier.response for earlier in turn.history]
+            lines += [sample.reply for sample in turn.character.sample_talk]
+            lines += [sample.reply for sample in BUILT_IN_TALK]
+        said = set(words(sentence))
+        return len(said) >= _SHORTEST_REPEAT and any(
+            len(said & (old := set(words(part)))) >= _SAME_WORDS * len(said | old)
+            for line in lines
+            for part in sentences(line)
+        )
+
+    def _is_the_players(self, sentence: str) -> bool:
+        """Says "my sister" of their sister, or gives their name as its own."""
+        turn = self._turn
+        told = [turn.text, *(earlier.prompt for earlier in turn.history)]
+        theirs = _owned(told, "my") | _owned([self._evidence], "your")
+        own = _owned([self._own_life], "my") | _owned([turn.character.persona], "your")
+        if _owned([sentence], "my") & theirs - own - {"name"}:
+            return True
+        own_names = set(terms(f"{turn.character.name} {turn.character.persona}"))
+        return any(
+            _is_name(token) and stem(token.word) not in own_names
+            for clause in clauses(sentence)
+            if clause.root.lemma_ == "be" and clause.subject is not None
+            if clause.subject.text.lower() in ("i", "my name")
+            for phrase in clause.objects
+            for token in tokenize(f"it is {phrase.root.text}")
+        )
+
+    def _oversteps(self, sentence: str) -> bool:
+        turn = self._turn
+        chances = turn.resources.labellers.sentences.chances(sentence)
+        is_told = set(terms(sentence)) <= set(terms(self._evidence)) and self._evidence
+        promises = chances["deed"] > _SURE and not (turn.brief.commands or is_told)
+        return promises or (chances["assistant"] > _SURE and not turn.character.general_knowledge)
+
+    def _contradicts(self, sentence: str) -> bool:
+        turn, memory = self._turn, self._turn.resources.memory
+        if turn.brief.purpose in ("admit", "refuse") or sentence.endswith("?"):
+            return False
+        reader = memory.reader(turn.space, turn.request)
+        facts = [*reader.events_about(sentence, 1), *reader.relevant(sentence, 1)]
+        asker, today = turn.request.user_id, turn.resources.clock().date()
+        known = [fact.as_said_to(asker, today) for fact in facts if fact.is_authored]
+        # Inference takes any two sentences that share little for a contradiction.
+        said = set(terms(sentence))
+        named = set(terms(" ".join(names(sentence))))
+        related = [
+            premise
+            for premise in {*known, *self._direction.evidence}
+            if len(shared := said.intersection(terms(premise))) > 1 or shared & named
+        ]
+        return memory.contradiction(related, sentence) > _CONTRADICTS
+
+
+def _is_name(token: Token) -> bool:
+    """At a sentence's start only a word that no dictionary has is taken for a name."""
+    return token.is_name and not (token.opens and lemmas(token.bare))
+
+
+def _denies(text: str) -> bool:
+    return any(token.is_negation for token in tokenize(text))
+
+
+def _owned(texts: Iterable[str], owner: str) -> set[str]:
+    """The nouns that follow a possessive: the "sister" of "my little sister"."""
+    return {
+        stem(token.head.norm_)
+        for text in texts
+        for clause in clauses(text)
+        for token in clause.span
+        if token.norm_ == owner and token.dep_ == "poss"
+    }
