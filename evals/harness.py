@@ -30,6 +30,13 @@ def scratch_mind(config: Path | None, **settings: Any) -> Iterator["Mind"]:
         yield mind
 
 
+def no_chat_model() -> dict[str, Any]:
+    from mindgate.inference.scripted import ScriptedModel
+
+    model = ScriptedModel(lambda _, generation: "[]" if generation.schema else "I see.")
+    return {"chat_models": {"": model}}
+
+
 def with_progress(items: Sequence[Item], what: str) -> Iterable[Item]:
     return track(items, what, console=Console(stderr=True), disable=not sys.stderr.isatty())
 

@@ -1,13 +1,13 @@
 """`mindgate eval`'s commands for memory."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from pydantic import BaseModel
 
 from mindgate.errors import ConfigError
-from mindgate.evals.harness import Misses, scratch_mind, with_progress
+from mindgate.evals.harness import Misses, no_chat_model, scratch_mind, with_progress
 from mindgate.files import read_jsonl, replacing
 from mindgate.gateway.cli.options import Config, Profile
 
@@ -37,7 +37,7 @@ def memory(
     from mindgate.evals.memory_rows import DATA, read_rows
 
     rows = read_rows(file or DATA / "conversations.jsonl", delayed=delayed)
-    with scratch_mind(config, profile=profile, **(_no_chat_model() if scripted else {})) as mind:
+    with scratch_mind(config, profile=profile, **(no_chat_model() if scripted else {})) as mind:
         mind.warm_up()
         report = evaluate(mind, with_progress(rows, "Talking"), drain=drain)
     for miss in report.misses if misses else ():
@@ -53,7 +53,7 @@ def locomo(
     from mindgate.evals.locomo import evaluate, read_samples
 
     samples = read_samples(file)
-    with scratch_mind(config, **_no_chat_model()) as mind:
+    with scratch_mind(config, **no_chat_model()) as mind:
         resources = mind.resources
         _print(evaluate(resources.storage, resources.memory, with_progress(samples, "Searching")))
 
@@ -84,7 +84,7 @@ def retrieval(
     """Retrieval time with very many facts."""
     from mindgate.evals.memory_scale import retrieval_at
 
-    with scratch_mind(config, **_no_chat_model()) as mind:
+    with scratch_mind(config, **no_chat_model()) as mind:
         _print(retrieval_at(mind, facts))
 
 
@@ -98,7 +98,7 @@ def disk(
     """Disk use as turns accumulate."""
     from mindgate.evals.memory_scale import disk_after
 
-    with scratch_mind(config, **_no_chat_model()) as mind:
+    with scratch_mind(config, **no_chat_model()) as mind:
         _print(disk_after(mind, turns or [1000, 10_000]))
 
 
@@ -110,7 +110,7 @@ def fit_memory(
     """Fit memory's heads to the configured encoders. Name the file in `memory.heads`."""
     from mindgate.evals.memory_fitting import fit_heads
 
-    with scratch_mind(config, **_no_chat_model()) as mind:
+    with scratch_mind(config, **no_chat_model()) as mind:
         heads = fit_heads(mind)
     try:
         with replacing(out) as partial:
@@ -118,13 +118,6 @@ def fit_memory(
     except OSError as error:
         raise ConfigError(f"Can't write {out}: {error.strerror}. Choose another path.") from error
     typer.echo(f"Wrote {out}.")
-
-
-def _no_chat_model() -> dict[str, Any]:
-    from mindgate.inference.scripted import ScriptedModel
-
-    model = ScriptedModel(lambda _, generation: "[]" if generation.schema else "I see.")
-    return {"chat_models": {"": model}}
 
 
 def _print(report: BaseModel, without: str = "") -> None:

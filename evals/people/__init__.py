@@ -1,0 +1,1 @@
+"""`mindgate eval people`: how well a character understands what people really write."""
