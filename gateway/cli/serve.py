@@ -95,7 +95,8 @@ def _bind(host: str, port: int) -> socket.socket:
         bound.close()
         if error.errno == errno.EADDRINUSE:
             raise ConfigError(
-                f"Port {port} is in use. Stop what is using it, or choose another with --port."
+                f"Port {port} is in use, perhaps by another mindgate or by ComfyUI Desktop, which "
+                "also takes 8000. Stop what is using it, or choose another with --port."
             ) from error
         raise ConfigError(
             f"Can't serve on {host}:{port}: {error.strerror}. Check --host and --port."
