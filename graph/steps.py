@@ -113,6 +113,10 @@ def _request(state: State) -> TurnRequest:
 
 
 def _turn(resources: Resources, state: State, node: str) -> Turn:
+    if "session" not in state:  # as after a breakpoint or a fork in Studio
+        raise InvalidInputError(
+            "A turn can't resume midway, since no checkpoint holds its words. Run it from `begin`."
+        )
     request, session, channel = state["request"], state["session"], _channel()
     return Turn(
         id=session.turn_id,

@@ -10,10 +10,13 @@ export const BRANCHES = {
   clarify: "too unclear to act on",
 };
 
+// Three steps run down the left, the branches stand in the middle, and two run down the right.
+const BEFORE = ["begin", "read", "classify"];
+const AFTER = ["speak", "record"];
 const WIDTH = 360;
 const ROW = 34;
 const NODE_HEIGHT = 26;
-const END_WIDTH = 72;
+const STEP_WIDTH = 72;
 const BRANCH_WIDTH = 116;
 const BRANCH_LEFT = (WIDTH - BRANCH_WIDTH) / 2;
 
@@ -21,13 +24,14 @@ export function graphView(taken, isLive) {
   const names = Object.keys(BRANCHES);
   const height = names.length * ROW;
   const middle = height / 2;
+  const hasBegun = Boolean(taken || isLive);
   const isRecorded = Boolean(taken) && !isLive;
   const branches = names.map((name, row) => {
     const y = (row + 0.5) * ROW;
     const isTaken = name === taken;
     return [
-      edge(END_WIDTH, middle, BRANCH_LEFT, y, isTaken),
-      edge(BRANCH_LEFT + BRANCH_WIDTH, y, WIDTH - END_WIDTH, middle, isTaken && isRecorded),
+      edge(STEP_WIDTH, middle, BRANCH_LEFT, y, isTaken),
+      edge(BRANCH_LEFT + BRANCH_WIDTH, y, WIDTH - STEP_WIDTH, middle, isTaken),
       node(name, BRANCH_LEFT, y, BRANCH_WIDTH, isTaken && "taken"),
     ];
   });
@@ -35,13 +39,23 @@ export function graphView(taken, isLive) {
   if (taken in BRANCHES) branches.push(branches.splice(names.indexOf(taken), 1));
   const label = taken
     ? `The turn took the ${taken} branch`
-    : `The graph: classify chooses one of ${names.join(", ")}`;
+    : `The graph: ${BEFORE.join(", ")}, one of ${names.join(", ")}, then ${AFTER.join(", ")}`;
   const box = `-1 0 ${WIDTH + 2} ${height}`;
   const style = isLive ? "graph live" : "graph";
   return svg("svg", { class: style, viewBox: box, role: "img", "aria-label": label },
     branches,
-    node("classify", 0, middle, END_WIDTH, (taken || isLive) && "passed"),
-    node("record", WIDTH - END_WIDTH, middle, END_WIDTH, isRecorded && "passed"));
+    column(BEFORE, 0, middle - 2 * ROW, BEFORE.map(() => hasBegun)),
+    column(AFTER, WIDTH - STEP_WIDTH, middle, [Boolean(taken), isRecorded]));
+}
+
+function column(names, left, top, passed) {
+  const x = left + STEP_WIDTH / 2;
+  return names.map((name, row) => {
+    const y = top + row * ROW;
+    const above = y - NODE_HEIGHT / 2;
+    const link = row > 0 ? [edge(x, above - (ROW - NODE_HEIGHT), x, above, passed[row])] : [];
+    return [...link, node(name, left, y, STEP_WIDTH, passed[row] && "passed")];
+  });
 }
 
 function node(name, left, y, width, look) {
