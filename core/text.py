@@ -10,6 +10,15 @@ _SENTENCE_END = re.compile(
     r"""(?:(?<![.!?…])[.!?…]++["'”’)]*+(?=\s)|[。！？]+[」』]*(?=.)|(?=\n))\s*"""
 )
 _NOT_AN_END = re.compile(r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|Lt|Sgt|Capt|vs|e\.g|i\.e)|^\s*\d+)\.$")
+# The "J." of "J. R. Hartley", but not the end of "so do I."
+_INITIAL = re.compile(r"(?<![\w'’.])(?!(?<=[a-z] )I\.$)(?:[A-Z]\.)*[A-Z]\.$")
+_ABBREVIATION = re.compile(r"(?i)(?<![a-z])(?:[ap]\.m|etc|approx)\.$")
+_OPENING_WORD = re.compile(
+    r"(?:The|An?|This|That|These|Those|There|Then|Now|So|And|But|If|I|It|He|She|We|You|They|My|"
+    r"Our|Your|His|Her|Its|Their|Who|What|When|Where|Why|How|Which|Is|Are|Was|Were|Do|Does|Did|"
+    r"Can|Could|Would|Don|No|Yes|Please|In|On|At)\b(?!\.)"
+)
+_FIRST_WORD = re.compile(r"\w+\W")
 _LOOK_BACK = 40
 
 
@@ -29,9 +38,16 @@ def sentence_ends(text: str) -> list[int]:
         start = max(ends[-1], match.start() - _LOOK_BACK)
         sentence = text[start : match.end()].rstrip(" ")
         sentence = sentence if start == ends[-1] else f"~{sentence}"
-        if sentence.strip() and not _NOT_AN_END.search(sentence):
+        if sentence.strip() and _is_end(sentence, text[match.end() : match.end() + _LOOK_BACK]):
             ends.append(match.end())
     return ends[1:]
+
+
+def _is_end(sentence: str, after: str) -> bool:
+    """After an initial or "p.m.", only a whole next word can show it, so a stream waits for one."""
+    if _INITIAL.search(sentence) or _ABBREVIATION.search(sentence):
+        return bool(_FIRST_WORD.match(after) and _OPENING_WORD.match(after))
+    return not _NOT_AN_END.search(sentence)
 
 
 def sentences(text: str) -> list[str]:

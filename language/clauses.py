@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from mindgate.language import closed_classes as classes
 from mindgate.language.framing import FINITE, SUBJECTS, opens_question
+from mindgate.language.lexicon import lemmas
 from mindgate.language.parser import parse
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ Mood = Literal["statement", "question", "imperative", "fragment"]
 
 _OBJECTS = ("dobj", "attr", "oprd")
 _NOT_OF_A_PHRASE = ("cc", "conj", "punct", "intj", "preconj", "advmod")
+_ANY = classes.word_set("any anything anyone")
 _CONDITIONS = classes.word_set("if unless whether")
 
 
@@ -57,10 +59,11 @@ class Clause:
     @property
     def subject(self) -> "Span | None":
         """Its own, or the one that it shares: "Mira" for "hates bows"."""
-        head = subject_of(self.root)
-        return (
-            None if head is None else _trimmed(head.doc[head.left_edge.i : head.right_edge.i + 1])
-        )
+        if (head := subject_of(self.root)) is None:
+            return None
+        end = head.right_edge.i + 1
+        end = min(end, head.head.i) if head.i < head.head.i else end
+        return _trimmed(head.doc[head.left_edge.i : end])
 
     @property
     def objects(self) -> list["Span"]:
@@ -121,6 +124,11 @@ def subject_of(verb: "Token") -> "Token | None":
     if own:
         return own[-1] if own[-1].i < verb.i else own[0]
     return subject_of(verb.head) if verb.dep_ == "conj" and _is_verb(verb.head) else None
+
+
+def finite_verb(verb: "Token") -> "Token":
+    """The word that shows a verb's tense: its first auxiliary, or itself."""
+    return next((token for token in verb.lefts if token.dep_ in ("aux", "auxpass")), verb)
 
 
 @lru_cache(1024)
@@ -198,6 +206,7 @@ def _mark(root: "Token") -> str:
     """The word that makes a clause subordinate."""
     marks = [t.norm_ for t in root.lefts if t.dep_ == "mark" or t.tag_ == "WRB"]
     if root.dep_ == "advcl":
+        marks += [t.norm_ for t in (root.left_edge,) if t.norm_ in classes.SUBORDINATORS]
         return next((mark for mark in marks if mark != "so"), "")
     return next((mark for mark in marks if mark in _CONDITIONS | {"because"}), "")
 
@@ -205,8 +214,11 @@ def _mark(root: "Token") -> str:
 def _imagines(sentence: "Span") -> bool:
     words = [token.norm_ for token in sentence if token.dep_ not in ("intj", "punct", "cc")][:3]
     opening = " ".join(words)
-    return not classes.SUPPOSING.isdisjoint(words[:1] if words[:1] == ["i"] else words) or (
-        opening.startswith(("what if", "let 's say", "if only", "i wish", "wish i"))
+    wishes = sentence.root.lemma_ == "wish" and any(t.dep_ == "ccomp" for t in sentence.root.rights)
+    return (
+        wishes
+        or not classes.SUPPOSING.isdisjoint(words[:1] if words[:1] == ["i"] else words)
+        or (opening.startswith(("what if", "let 's say", "if only")))
     )
 
 
@@ -228,13 +240,19 @@ def _mood(
     if not _is_verb(root):
         return "fragment"
     verbs = [t for t in root.lefts if t.dep_ in ("aux", "auxpass")] + [root]
-    is_bare = all(t.tag_ in ("VB", "VBP") for t in verbs) and verbs[0].norm_ not in ("am", "are")
+    is_bare = all(t.tag_ in ("VB", "VBP") for t in verbs) and _is_base(verbs[0].norm_)
     if joined and joined.subject is not None and not has_subject:
         return "imperative" if joined.mood == "imperative" else "statement"
     if is_bare and not has_subject and not is_subordinate:
         return "imperative"
     is_finite = any(t.tag_ in FINITE for t in verbs)
+    if not (has_subject or _is_negated(root)) and any(t.norm_ in _ANY for t in span):
+        return "question"  # "got any rope"
     return "statement" if has_subject or is_finite else "fragment"
+
+
+def _is_base(word: str) -> bool:
+    return lemmas(word).get("VERB", word) == word or word in ("lay", "saw", "fell")
 
 
 def _is_verb(token: "Token") -> bool:

@@ -63,6 +63,22 @@ CHANGE_WORDS = word_set(
 )
 ADDING_WORDS = word_set("also too another second additionally other both extra spare backup")
 SEQUENCE_WORDS = word_set("first firstly then next afterwards finally lastly last step")
+# Nouns that "she", "he" or either can stand for.
+FEMALE = word_set(
+    "woman girl lady wife bride mother mum mom mama daughter sister aunt niece grandmother grandma "
+    "granny nan granddaughter girlfriend fiancee widow queen princess duchess countess baroness "
+    "empress mistress priestess abbess nun maid barmaid waitress landlady witch mrs ms miss madam"
+)
+MALE = word_set(
+    "man boy lad guy gentleman husband groom father dad papa son brother uncle nephew grandfather "
+    "grandpa grandad grandson boyfriend widower king prince duke baron emperor lord abbot monk "
+    "landlord waiter mr sir"
+)
+PEOPLE = (FEMALE | MALE) | word_set(
+    "person child kid baby cousin friend boss chief colleague captain guard knight thief priest "
+    "mage wizard merchant cook chef nurse judge servant bard student client guest coach spy twin "
+    "enemy ally pupil apprentice sheriff smith dog cat horse puppy kitten mare pet"
+)
 NUMBER_WORDS = {
     word: str(value)
     for value, word in (

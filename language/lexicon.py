@@ -18,6 +18,8 @@ from mindgate.text import fold
 _TOKEN = re.compile(r"\d+(?:[.:,]\d+)+\w*|\w+(?:['’]\w+)*")
 _UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _CLITIC = re.compile(r"(?<=.)'(?:s|re|ve|ll|d|m)$")
+# "Colour" and "neighbourhood", but not "four" or "mourn", whose "our" is in the first syllable.
+_BRITISH_OUR = re.compile(r"^([^aeiouy]*[aeiouy]\w*?)our(?![cnt])")
 _CACHED_WORDS = 200_000
 
 
@@ -105,7 +107,7 @@ def stem(word: str) -> str:
     classes = lemmas(word)
     lemma = classes.get("VERB") or classes.get("NOUN") or word
     # A stemmer keeps state while it works, so threads can't share one.
-    return str(snowballstemmer.stemmer("english").stemWord(lemma.replace("our", "or")))
+    return str(snowballstemmer.stemmer("english").stemWord(_BRITISH_OUR.sub(r"\1or", lemma)))
 
 
 def stems(words: str) -> frozenset[str]:

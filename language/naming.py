@@ -1,118 +1,65 @@
 """Putting "I" or "you" in place of a name, for the one who bears it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from mindgate.language import closed_classes as classes
-from mindgate.language.lexicon import Token, lemmas, tokenize, verb_forms
+from mindgate.language.agreement import ME, YOU, Edits, Person, in_place_of, rewritten
+from mindgate.language.lexicon import tokenize
+from mindgate.language.mentions import is_person
 from mindgate.language.quoting import outside_quotes
-from mindgate.language.syntax import verb_at
 
+if TYPE_CHECKING:
+    from spacy.tokens import Token
 
-@dataclass(frozen=True)
-class Person:
-    subject: str
-    object: str
-    owner: str
-    itself: str
-    verbs: dict[str, str]
+__all__ = ["ME", "YOU", "Person", "renamed", "to_pronoun"]
 
-
-_AUXILIARIES = {"has": "have", "hasn't": "haven't", "does": "do", "doesn't": "don't"}
-ME = Person("I", "me", "my", "myself", _AUXILIARIES | {"is": "am", "isn't": "am not"})
-YOU = Person(
-    *("you", "you", "your", "yourself"),
-    _AUXILIARIES | {"is": "are", "isn't": "aren't", "was": "were", "wasn't": "weren't"},
-)
-
-_OPENS_CLAUSE = classes.CONJUNCTIONS | classes.SUBORDINATORS | {"that", "after", "before", "as"}
-
-Span = tuple[int, int]
-"""A first token, and the one after the last."""
+# Stands for a name while it is parsed, since "Rose" or "the old miller" may not look like one.
+_STAND_IN = "Robertson"
 
 
 def to_pronoun(text: str, name: str, person: Person) -> str:
     """For Ann herself, "Ann has lost her key" is "I have lost my key"."""
-    return outside_quotes(text, lambda part: _to_pronoun(part, name, person))
+
+    def edit(tokens: list["Token"]) -> Edits:
+        edits: Edits = {}
+        is_subject = False  # a pronoun is the subject's, until somebody else is mentioned
+        for token in tokens:
+            if token.text == _STAND_IN:
+                edits |= _for_name(token, person)
+                is_subject = edits[token.i] == person.subject and token.dep_.startswith("nsubj")
+            elif is_person(token):
+                is_subject = False
+            elif is_subject and token.norm_ in ("his", "her", "their") and token.dep_ == "poss":
+                edits[token.i] = person.owner
+            elif is_subject and token.norm_ in ("himself", "herself", "themselves"):
+                edits[token.i] = person.itself
+            elif is_subject and token.norm_ in ("he", "she"):
+                edits |= in_place_of(token, person)
+        return edits
+
+    if _STAND_IN in text and _STAND_IN not in name:
+        return _STAND_IN.join(to_pronoun(part, name, person) for part in text.split(_STAND_IN))
+    marked = outside_quotes(text, lambda part: renamed(part, name, _STAND_IN))
+    return rewritten(marked, lambda part: _STAND_IN in part, edit).replace(_STAND_IN, name)
 
 
 def renamed(text: str, old: str, new: str) -> str:
-    tokens = tokenize(text)
-    for start, end in reversed(_mentions(text, old)):
-        owns = "'s" if tokens[end - 1].bare != tokens[end - 1].word else ""
-        text = f"{text[: tokens[start].start]}{new}{owns}{text[tokens[end - 1].end :]}"
-    return text
-
-
-def _mentions(text: str, name: str) -> list[Span]:
-    tokens, wanted = tokenize(text), tokenize(name)
-    return [
-        (at, at + len(wanted))
-        for at in range(len(tokens) - len(wanted) + 1 if wanted else 0)
+    tokens, wanted = tokenize(text), tokenize(old)
+    at = len(tokens) - len(wanted)
+    while wanted and at >= 0:
+        found = tokens[at : at + len(wanted)]
         # The capital tells Rose from the rose that she picked.
-        if all(
+        is_match = all(
             token.bare == part.bare and (token.text[0].isupper() or not part.text[0].isupper())
-            for token, part in zip(tokens[at:], wanted, strict=False)
+            for token, part in zip(found, wanted, strict=True)
         )
-    ]
-
-
-def _to_pronoun(text: str, name: str, person: Person) -> str:
-    tokens = tokenize(text)
-    changes: dict[Span, str] = {}
-    for start, end in _mentions(text, name):
-        word = person.object
-        if tokens[end - 1].bare != tokens[end - 1].word:
-            word = person.owner
-        elif _is_subject(text, tokens, start, end):
-            word = person.subject
-            changes |= _own_pronouns(tokens, end, person)
-            if verb_at(tokens[:start]) is not None or not start or tokens[start - 1].word != "and":
-                changes |= _agreeing_verb(tokens, end, person)
-        changes[start, end] = word.capitalize() if tokens[start].opens else word
-    for (start, end), word in sorted(changes.items(), reverse=True):
-        text = text[: tokens[start].start] + word + text[tokens[end - 1].end :]
+        if is_match:
+            end = found[-1].end - (len(found[-1].word) - len(found[-1].bare))
+            text = text[: found[0].start] + new + text[end:]
+        at -= len(wanted) if is_match else 1
     return text
 
 
-def _is_subject(text: str, tokens: Sequence[Token], start: int, end: int) -> bool:
-    if tokens[start].opens:
-        return True
-    before = tokens[start - 1]
-    is_set_off = bool(text[before.end : tokens[start].start].strip())
-    following = [token for token in tokens[end:] if not _is_adverb(token)][:1]
-    is_finite = any(
-        token.word in classes.AUXILIARIES or verb_forms(token.word) & {"VBD", "VBZ"}
-        for token in following
-    )
-    return is_finite and (is_set_off or before.is_time or before.word in _OPENS_CLAUSE)
-
-
-def _agreeing_verb(tokens: Sequence[Token], at: int, person: Person) -> dict[Span, str]:
-    while at < len(tokens) and _is_adverb(tokens[at]):
-        at += 1
-    word = tokens[at].word if at < len(tokens) else ""
-    if word in person.verbs:
-        return {(at, at + 1): person.verbs[word]}
-    return {(at, at + 1): lemmas(word)["VERB"]} if "VBZ" in verb_forms(word) else {}
-
-
-def _own_pronouns(tokens: Sequence[Token], start: int, person: Person) -> dict[Span, str]:
-    """Pronouns are taken for the subject's, up to the next person that they could stand for."""
-    changes = {}
-    for at in range(start, len(tokens)):
-        token, owns = tokens[at], at + 1 < len(tokens) and tokens[at + 1].is_content
-        if token.is_name or token.opens:
-            break
-        if token.word in ("his", "her", "their") and owns:
-            changes[at, at + 1] = person.owner
-        elif token.word in ("himself", "herself", "themselves"):
-            changes[at, at + 1] = person.itself
-        elif token.word in ("he", "she"):
-            changes |= {(at, at + 1): person.subject} | _agreeing_verb(tokens, at + 1, person)
-    return changes
-
-
-def _is_adverb(token: Token) -> bool:
-    parts = lemmas(token.word)
-    return "ADV" in parts and not verb_forms(token.word) & {"VBD", "VBZ"}
+def _for_name(token: "Token", person: Person) -> Edits:
+    if any(child.tag_ == "POS" for child in token.rights):
+        return {token.i: person.owner, token.i + 1: ""}
+    return in_place_of(token, person)

@@ -2,14 +2,14 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import groupby
-from typing import TYPE_CHECKING
+from itertools import accumulate, groupby, pairwise
+from typing import TYPE_CHECKING, NamedTuple
 
-from mindgate.language.framing import read_sentence
-from mindgate.language.pipeline import Word, annotated, split_words
-from mindgate.language.run_ons import first_break
-from mindgate.language.spelling import respelled
+from mindgate.language.pipeline import Word, as_doc, split_words
+from mindgate.language.run_ons import read_run_on
+from mindgate.language.spelling import parted, respelled
 from mindgate.text import sentence_ends
 
 if TYPE_CHECKING:
@@ -17,8 +17,15 @@ if TYPE_CHECKING:
 
 LONGEST_TEXT = 4000
 _LONGEST_SENTENCE = 80
-_MOST_BREAKS = 6
+_SPACE = Word(" ", " ", "_SP", "SPACE", "dep", 0)
 _SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class _Piece(NamedTuple):
+    start: int
+    text: str
+    word: Word
+    head_start: int
 
 
 def parse(text: str) -> "Doc":
@@ -30,41 +37,60 @@ def parse(text: str) -> "Doc":
     return _parse(_SURROGATE.sub("\ufffd", text[:LONGEST_TEXT]))
 
 
+def token_at(doc: "Doc", offset: int) -> "Token | None":
+    """The token that holds this character of the text."""
+    span = doc.char_span(offset, offset + 1, alignment_mode="expand")
+    return span[0] if span else None
+
+
 @lru_cache(1024)
 def _parse(text: str) -> "Doc":
-    doc, ends = split_words(text), sentence_ends(text)
-    found: dict[int, Word] = {}
-    typed = [token for token in doc if not token.is_space]
-    for _, group in groupby(typed, lambda token: bisect_right(ends, token.idx)):
-        sentence = list(group)
+    pieces: list[_Piece] = []
+    for sentence in _sentences(text):
         for start in range(0, len(sentence), _LONGEST_SENTENCE):
-            tokens = sentence[start : start + _LONGEST_SENTENCE]
-            for token, word in zip(tokens, _read(tokens), strict=True):
-                found[token.i] = word._replace(head=tokens[word.head].i)
-    words = [found.get(token.i) or _space(token, typed) for token in doc]
-    return annotated(doc, words)
+            pieces += _read(sentence[start : start + _LONGEST_SENTENCE])
+    return _joined(text, pieces)
 
 
-def _read(tokens: list["Token"]) -> list[Word]:
-    joined = [
-        at > 0 and t.idx == tokens[at - 1].idx + len(tokens[at - 1]) for at, t in enumerate(tokens)
-    ]
-    spelled = respelled([token.text for token in tokens], joined)
-    done: list[Word] = []
-    rest = read_sentence(spelled)
-    for _ in range(_MOST_BREAKS):
-        if (cut := first_break(rest)) is None:
-            break
-        start = len(done)
-        done += _moved(read_sentence(spelled[start : start + cut]), start)
-        rest = read_sentence(spelled[len(done) :])
-    return done + _moved(rest, len(done))
+def _sentences(text: str) -> Iterator[list[tuple[int, str]]]:
+    """Each sentence's words, with where they start."""
+    found, ends = split_words(text), sentence_ends(text)
+    starts = accumulate(map(len, found), initial=0)
+    typed = [(at, word) for at, word in zip(starts, found, strict=False) if not word.isspace()]
+    for _, group in groupby(typed, lambda each: bisect_right(ends, each[0])):
+        places, words = zip(*group, strict=True)
+        yield [
+            (at + len(parts[0]) * n, part)
+            for at, parts in zip(places, parted(words), strict=True)
+            for n, part in enumerate(parts)
+        ]
 
 
-def _moved(words: list[Word], by: int) -> list[Word]:
-    return [word._replace(head=word.head + by) for word in words]
+def _read(sentence: list[tuple[int, str]]) -> list[_Piece]:
+    joined = [False, *(at + len(word) == after for (at, word), (after, _) in pairwise(sentence))]
+    spelled = respelled([word for _, word in sentence], joined)
+    pieces: list[_Piece] = []
+    for words in read_run_on(spelled):
+        own = sentence[len(pieces) :]
+        pieces += [_Piece(*own[at], word, own[word.head][0]) for at, word in enumerate(words)]
+    return pieces
 
 
-def _space(token: "Token", typed: list["Token"]) -> Word:
-    head = token.i - 1 if token.i else min(1, len(typed))
-    return Word(token.text, token.text, "_SP", "SPACE", "dep" if typed else "ROOT", head)
+def _joined(text: str, pieces: list[_Piece]) -> "Doc":
+    """spaCy keeps one space after a token, and any more as a token of their own."""
+    tokens: list[_Piece] = []
+    spaces: list[bool] = []
+    ends = [piece.start + len(piece.text) for piece in pieces]
+    starts = [*(piece.start for piece in pieces), len(text)]
+    if starts[0]:
+        tokens.append(_Piece(0, text[: starts[0]], _SPACE, starts[0] if pieces else 0))
+        spaces.append(False)
+    for piece, end, after in zip(pieces, ends, starts[1:], strict=True):
+        tokens.append(piece)
+        spaces.append(text[end:after].startswith(" "))
+        if (end := end + spaces[-1]) < after:
+            tokens.append(_Piece(end, text[end:after], _SPACE, piece.start))
+            spaces.append(False)
+    place = {token.start: at for at, token in enumerate(tokens)}
+    words = [token.word._replace(head=place[token.head_start]) for token in tokens]
+    return as_doc([token.text for token in tokens], spaces, words)

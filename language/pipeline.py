@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from threading import RLock
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy
 
 from mindgate.errors import ModelError
 from mindgate.inference.parser_model import fetch_parser
-from mindgate.language.spelling import JOINED
 from mindgate.settings import load_settings
 
 if TYPE_CHECKING:
@@ -46,21 +45,27 @@ def load_parser(model_dir: Path, given: Path | None = None) -> None:
             _pipeline()
 
 
-def split_words(text: str) -> "Doc":
+def split_words(text: str) -> list[str]:
+    """Words, marks and the spaces between them: joined, they are the text."""
     with _lock:
-        return _pipeline().make_doc(text)
+        doc = _pipeline().make_doc(text)
+        return [piece for token in doc for piece in (token.text, token.whitespace_) if piece]
 
 
-def annotated(doc: "Doc", words: Sequence[Word]) -> "Doc":
-    """`doc`, with one of `words` written onto each token."""
+def as_doc(typed: list[str], spaces: list[bool], words: Sequence[Word]) -> "Doc":
+    """A Doc of the words as typed, each with what the model said of its standard spelling."""
+    from spacy.tokens import Doc
+
     with _lock:
-        strings = doc.vocab.strings
+        vocab = _pipeline().vocab
         rows = [
-            [*map(strings.add, word[:-1]), (word.head - at) % 2**64]
+            [*map(vocab.strings.add, word[:-1]), (word.head - at) % 2**64]
             for at, word in enumerate(words)
         ]
         columns: list[int | str] = ["NORM", "LEMMA", "TAG", "POS", "DEP", "HEAD"]
-        return doc.from_array(columns, numpy.array(rows, "uint64")) if rows else doc
+        doc = Doc(vocab, typed, spaces)
+        table: Any = numpy.array(rows, "uint64")
+        return doc.from_array(columns, table) if rows else doc
 
 
 @lru_cache(4096)
@@ -95,9 +100,6 @@ def _load(folder: Path) -> "Language":
         raise ModelError(
             f"The parser's model in {folder} is damaged. Delete that folder, and start again."
         ) from error
-    rules = {**nlp.tokenizer.rules}  # type: ignore[attr-defined]
-    for word, parts in JOINED.items():
-        for first in (parts[0], parts[0].title()):
-            rules[first + word[len(first) :]] = [{"ORTH": p} for p in (first, *parts[1:])]
-    nlp.tokenizer.rules = rules  # type: ignore[attr-defined]
+    for word in ("id", "Id"):  # spaCy would take every one for "I'd"
+        nlp.tokenizer.add_special_case(word, [{"ORTH": word}])  # type: ignore[union-attr]
     return nlp

@@ -1,16 +1,20 @@
 """What a question asks, as far as its grammar shows."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise, takewhile, zip_longest
-from typing import Literal
+from itertools import pairwise, takewhile
+from typing import TYPE_CHECKING, Literal
 
 from mindgate.language import closed_classes as classes
-from mindgate.language.lexicon import Token, is_plural, stem, stems, tokenize
-from mindgate.language.statements import segments
-from mindgate.language.syntax import is_verb_in_question
+from mindgate.language.clauses import clauses
+from mindgate.language.framing import opens_question
+from mindgate.language.lexicon import Token, stem, stems, tokenize
+from mindgate.language.parser import parse
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+    from spacy.tokens import Token as Parsed
 
 Wanted = Literal["number", "time", "person", "place", "yes_no", "thing"]
 
@@ -34,6 +38,7 @@ _WANTED_BY_WORD: dict[str, Wanted] = {
     "where": "place",
 }
 _CHANGES = stems("change correction update switch move")
+_SOMEONE = classes.word_set("person one guy man woman")
 _LONGEST_TOPIC = 24
 _ASKS_ALL = classes.word_set("remember know recall tell told said say have got heard")
 
@@ -45,11 +50,14 @@ class Question:
     @cached_property
     def core(self) -> str:
         """Without its lead-in: "packing up, who owns the tablet?" asks only the second part."""
-        parts = segments(self.text) or [self.text]
-        asking = [at for at, part in enumerate(parts) if _asks(tokenize(part))]
-        if not asking:
-            return self.text
-        core = ", ".join(parts[asking[0] :])
+        starts = [
+            token.idx
+            for clause in clauses(self.text)
+            for token in clause.span
+            if token == clause.span[0] or token.nbor(-1).is_punct
+            if _asks(token) or (token == clause.span[0] and token.lemma_ in ("remind", "tell"))
+        ]
+        core = self.text[min(starts, default=0) :]
         leans_back = not classes.THIRD_PERSON.isdisjoint(t.bare for t in tokenize(core))
         return self.text if leans_back or len(_topic(tokenize(core))) < 2 else core
 
@@ -64,51 +72,38 @@ class Question:
     @cached_property
     def focus(self) -> list[Token]:
         """The sort of thing wanted, which an answer seldom names: "which *town* was it?" """
-        tokens = tokenize(self.core)
-        for at, token in enumerate(tokens):
-            if token.word in ("what", "which", "many", "much"):
-                run = takewhile(lambda t: t.is_content or t.word == "of", tokens[at + 1 :])
-                nouns = [t for t in run if t in self.topic and not t.is_name]
-                return [t for t in nouns if t not in self.verbs]
-        return []
+        asks = ("what", "which", "many", "much")
+        asking = next((token for token in self._parsed if token.norm_ in asks), None)
+        run = takewhile(_is_nominal, self._parsed[asking.i + 1 :]) if asking is not None else ()
+        return [token for token in self._of_topic(run) if not token.is_name]
 
     @cached_property
     def verbs(self) -> list[Token]:
         """Askers reword these most freely."""
-        tokens = tokenize(self.core)
-        return [
-            t for at, t in enumerate(tokens) if t in self.topic and is_verb_in_question(tokens, at)
-        ]
+        return self._of_topic(token for token in self._parsed if token.pos_ == "VERB")
 
     @property
     def tidy(self) -> str:
         """The core, written as the models saw questions in training."""
-        core = re.sub(r"\bi\b", "I", self.core).rstrip("?.! ")
-        core = re.sub(r"\b(what|who|where|when)s\b", r"\1's", core)
+        core = "".join(_spelled(token) + token.whitespace_ for token in self._parsed).rstrip("?.! ")
         return f"{core[:1].upper()}{core[1:]}?"
 
     @cached_property
     def wanted(self) -> Wanted:
-        for part in segments(self.core):
-            tokens = [t for t in tokenize(part) if t.word not in classes.INTERJECTIONS]
-            for token, after in zip_longest(tokens, tokens[1:]):
-                word = token.bare.removesuffix("s") if token.bare != "whose" else "whose"
-                if word in classes.QUESTION_WORDS:
-                    return _wanted_after(word, after.word if after else "")
+        for word, after in pairwise([*(token.norm_ for token in self._parsed), ""]):
+            if word in classes.QUESTION_WORDS:
+                return _wanted_after(word, after)
         opening = self._words[:1]
         return "yes_no" if opening and opening[0] in classes.AUXILIARIES else "thing"
 
     @property
     def describes_someone(self) -> bool:
         """ "The person who...": finding out who that is takes a step of its own."""
-        words = self._words
-        return (
-            "whoever" in words
-            or "who" in words[2:]
-            or any(
-                before == "the" and word in ("person", "one", "guy", "man", "woman")
-                for before, word in pairwise(words)
-            )
+        return any(
+            token.norm_ == "whoever"
+            or (token.norm_ == "who" and token.head.dep_ == "relcl")
+            or (token.norm_ in _SOMEONE and any(t.norm_ == "the" for t in token.lefts))
+            for token in self._parsed
         )
 
     @property
@@ -140,13 +135,9 @@ class Question:
     @property
     def wants_several(self) -> bool:
         """ "What are my hobbies?", "Which pets do I have?", "Who's on art and who's on music?" """
-        tokens = tokenize(self.core)
-        for at, token in enumerate(tokens[:-1]):
-            if token.word in ("what", "which", "who"):
-                after = tokens[at + 1]
-                return after.word in ("are", "were") or (
-                    token.word != "who" and after.is_content and is_plural(after.word)
-                )
+        for token, after in pairwise(self._parsed):
+            if token.norm_ in ("what", "which", "who"):
+                return after.norm_ in ("are", "were") or after.tag_ == "NNS"
         return False
 
     @cached_property
@@ -185,6 +176,14 @@ class Question:
             if mark.word in ("before", "after", "since") and stem(token.word) in _CHANGES
         ]
 
+    @cached_property
+    def _parsed(self) -> "Doc":
+        return parse(self.core)
+
+    def _of_topic(self, words: Iterable["Parsed"]) -> list[Token]:
+        starts = {word.idx for word in words}
+        return [token for token in self.topic if token.start in starts]
+
     @property
     def _words(self) -> list[str]:
         return [t.word for t in tokenize(self.core) if t.word not in classes.INTERJECTIONS]
@@ -194,17 +193,17 @@ class Question:
         return [token.word for token in tokenize(self.text)]
 
 
-def _asks(tokens: Sequence[Token]) -> bool:
-    found = [token for token in tokens if token.word not in classes.INTERJECTIONS | {"and"}]
-    if not found:
-        return False
-    opening = found[1:2] if found[0].word in classes.PREPOSITIONS else found[:1]
-    return any(
-        token.bare in classes.QUESTION_WORDS
-        or token.word in classes.AUXILIARIES - {"can't", "cant"}
-        or token.word in ("remind", "tell")
-        for token in opening
-    )
+def _asks(token: "Parsed") -> bool:
+    """Whether a question opens at this word."""
+    return opens_question([each.norm_ for each in token.doc[token.i : token.i + 4]])
+
+
+def _spelled(token: "Parsed") -> str:
+    return "I" if token.norm_ == "i" else token.text if token.norm_ == token.lower_ else token.norm_
+
+
+def _is_nominal(token: "Parsed") -> bool:
+    return token.pos_ in ("NOUN", "PROPN", "ADJ") or token.norm_ in ("of", "-")
 
 
 def _topic(tokens: Sequence[Token]) -> list[Token]:

@@ -1,9 +1,13 @@
 """Cutting a message into the statements that it makes, without the talk around them."""
 
 import re
+from itertools import pairwise, takewhile
 
 from mindgate.language import closed_classes as classes
-from mindgate.language.lexicon import Token, content, tokenize
+from mindgate.language.clauses import Clause, clauses
+from mindgate.language.lexicon import content, tokenize
+from mindgate.language.mentions import is_person
+from mindgate.language.parser import LONGEST_TEXT
 from mindgate.language.quoting import masked
 from mindgate.language.syntax import (
     is_clause,
@@ -11,8 +15,7 @@ from mindgate.language.syntax import (
     is_order,
     is_question,
     is_supposition,
-    names,
-    verb_at,
+    name_spans,
 )
 from mindgate.text import sentences
 
@@ -30,18 +33,11 @@ _DIRECTIVE = re.compile(
     r"|make a note|write down|jot down)(?: that)? (?!to\b|for\b|when\b|what\b|who\b|where\b)",
     re.IGNORECASE,
 )
-_JOINT = re.compile(r";\s+|,?(?<!\s)\s++(?:and|but|while|whereas)\s+|,\s+", re.IGNORECASE)
-_DEPENDENT = re.compile(r"(?i)(?:^|\s)(?:since|because|given that|now that|in mind that|so)\s")
-_OWNED_NAME = re.compile(r"\b((?i:my|our)(?: [a-z]+){1,2}?) (?:is |called |named )?([A-Z]\w+)")
-_NEXT_QUESTION = re.compile(
-    r"(?:,? and|(?<=\?)(?: and)?) (?=(?:who|what|when|where|which|how)\b.* )", re.IGNORECASE
-)
+_LAST_JOINT = re.compile(r"(?i)(?<![\s,;])[\s,;]+(?:(?:and|but|so|or|[-–—])\s+)?$")
 _OPENERS = (classes.INTERJECTIONS - {"right", "look", "well", "listen"}) | {"and", "but", "plus"}
 _CLOSERS = classes.word_set("btw fyi lol lmao haha please pls thanks tho")
-_LONGEST_SUBJECT = 6
-# These keep the work in line with the length of the message.
 _MOST_FRAMES = 10
-_LONGEST_SPLIT = 600
+_MOST_QUESTIONS = 3
 
 
 def statements(message: str) -> list[str]:
@@ -54,7 +50,7 @@ def statements(message: str) -> list[str]:
         if found and not is_question(sentence) and _leans_back(sentence, found[-1]):
             found[-1] = f"{found[-1]} {sentence}"
         else:
-            found += [part for clause in _clauses(sentence) if content(part := unframed(clause))]
+            found += [part for clause in _apart(sentence) if content(part := unframed(clause))]
     return found
 
 
@@ -86,9 +82,11 @@ def segments(text: str) -> list[str]:
 
 def questions(message: str) -> list[str]:
     """ "Who is on art, and where is the key?" asks two things. Each keeps its own lead-in."""
-    parts = _NEXT_QUESTION.split(message)
-    stand_alone = all(is_question(part.rsplit(",", 1)[-1]) and content(part) for part in parts[:-1])
-    return parts if stand_alone and content(parts[-1]) and len(parts) <= 3 else [message]
+    asking = [c for c in clauses(message) if c.mood == "question" and content(c.text)]
+    later = [c for c in asking[1:] if c.span[0].norm_ in classes.QUESTION_WORDS]
+    if not 0 < len(later) < _MOST_QUESTIONS:
+        return [message]
+    return _cut_before(later, message)
 
 
 def asides(message: str) -> list[str]:
@@ -100,21 +98,34 @@ def asides(message: str) -> list[str]:
         if _is_plain(statement):
             found.append(statement)
             continue
-        parts = [part for segment in segments(statement) for part in _DEPENDENT.split(segment)]
+        parts = [part for segment in segments(statement) for part in _stated(segment)]
         plain = [part for part in map(unframed, parts) if _is_plain(part) and _says_something(part)]
         found += plain or _owned_names(statement)
     return found
 
 
+def _stated(text: str) -> list[str]:
+    """Each clause, without its "since" or "because". A condition or a time states nothing."""
+    found = []
+    for clause in clauses(text):
+        is_reason = clause.span[0].norm_ in ("since", "because", "as", "so", "that", "now")
+        if not clause.is_supposed and (is_reason or not clause.is_subordinate):
+            found.append(clause.span[clause.is_subordinate :].text)
+    return found if len(clauses(text)) > 1 or is_supposition(text) else [text]
+
+
 def _owned_names(request: str) -> list[str]:
     """ "Draw my beagle Otis" names a beagle. "Is my beagle Otis?" only asks."""
-    if is_question(request) and classes.MODALS.isdisjoint(t.word for t in tokenize(request)[:1]):
-        return []
-    return [
-        f"{thing} is {name}"
-        for thing, name in _OWNED_NAME.findall(request)
-        if all(token.is_content for token in tokenize(thing)[1:])
-    ]
+    found = []
+    for name in name_spans(request):
+        before = name.doc[max(name.start - 4, 0) : name.start]
+        words = [token for token in before if token.norm_ not in ("called", "named")]
+        thing = list(takewhile(lambda token: token.pos_ in ("NOUN", "ADJ"), reversed(words)))
+        owner = words[-len(thing) - 1 :][:1]
+        is_asked = name.sent[0].lemma_ == "be"
+        if thing and owner[0].norm_ in ("my", "our") and not is_asked:
+            found.append(f"{name.doc[owner[0].i : thing[0].i + 1]} is {name}")
+    return found
 
 
 def _says_something(text: str) -> bool:
@@ -124,7 +135,7 @@ def _says_something(text: str) -> bool:
 
 def _is_plain(text: str) -> bool:
     is_edit = re.match(r"(?i)(?:update|change|switch|correct) .+ from .+ to ", text)
-    asks = is_question(text) or (is_order(text) and not is_edit)
+    asks = is_question(text) or (is_order(text) and not (is_edit or has_steps(text)))
     return bool(content(text)) and not (asks or is_hedged(text))
 
 
@@ -168,51 +179,39 @@ def _leans_back(sentence: str, before: str) -> bool:
     return leans or is_next_step(sentence)
 
 
-def _clauses(sentence: str) -> list[str]:
-    if has_steps(sentence) or len(sentence) > _LONGEST_SPLIT:
+def _apart(sentence: str) -> list[str]:
+    """Cut before each clause that can stand without the ones before it."""
+    if has_steps(sentence) or len(sentence) > LONGEST_TEXT:
         return [sentence]
-
-    for joint in _JOINT.finditer(masked(sentence)):
-        left, right = sentence[: joint.start()], sentence[joint.end() :]
-        if _has_only_pronoun_for(left, right):
-            continue
-        if _stands_alone(left) and (_opens_clause(right) or _asks_after(joint[0], right)):
-            return [left, *_clauses(right)]
-    return [sentence]
-
-
-def _has_only_pronoun_for(left: str, right: str) -> bool:
-    """ "We renamed the hero, she's Ash now" reads better whole than with a guessed subject."""
-    opening = [token.bare for token in tokenize(right)[:1]]
-    return not classes.THIRD_PERSON.isdisjoint(opening) and not names(left)
+    found, hidden = clauses(sentence), masked(sentence)
+    cuts: list[Clause] = []
+    for at, clause in enumerate(found[1:], 1):
+        left = [each for each in found[:at] if not cuts or each.start >= cuts[-1].start]
+        is_quoted = not hidden.startswith(clause.span[0].text, clause.start)
+        is_listed = ":" in re.sub(r"\d:\d", "", sentence[left[0].start : clause.start])
+        if not (is_quoted or is_listed) and _stands_after(left, clause):
+            cuts.append(clause)
+    return _cut_before(cuts, sentence)
 
 
-def _stands_alone(text: str) -> bool:
-    found = {token.word for token in tokenize(text)}
-    depends = found & (classes.SUBORDINATORS | classes.SUPPOSING | classes.HEDGES) or is_question(
-        text
-    )
-    return is_clause(text) and not depends and ":" not in re.sub(r"\d:\d", "", text)
-
-
-def _asks_after(joint: str, text: str) -> bool:
-    tokens = tokenize(unframed(text))
-    opens = bool(tokens) and tokens[0].bare in classes.QUESTION_WORDS | classes.AUXILIARIES
-    return "," in joint and opens and tokens[0].word != "which" and is_question(text)
-
-
-def _opens_clause(text: str) -> bool:
-    tokens = tokenize(_JOINT.split(text)[0])
-    at = verb_at(tokens)
-    if at is None or at > _LONGEST_SUBJECT or not _can_open_subject(tokens[0]):
+def _stands_after(left: list[Clause], clause: Clause) -> bool:
+    if clause.is_subordinate or clause.span[0].norm_ == "so":  # a result stays with its cause
         return False
-    if any(token.word in classes.QUESTION_WORDS | {"that"} for token in tokens[:at]):
+    has_subject = clause.subject is not None and clause.subject.start >= clause.span.start
+    # What follows "when the door opens" may hang on it too.
+    depends = any(c.is_subordinate or c.is_supposed or is_hedged(c.text) for c in left)
+    is_joined = has_subject and left[-1].mood == "statement" and not depends
+    if not (is_joined or clause.root.sent != left[-1].root.sent):
         return False
-    return at > 0 or tokens[0].word not in classes.AUXILIARIES
+    if clause.mood != "statement" or clause.subject is None:
+        return not clause.mood == left[-1].mood == "imperative"  # steps stay together
+    opening = clause.subject[0].norm_
+    if opening in ("he", "she", "his", "her"):
+        # "We renamed the hero, she's Ash now" reads better whole than with a guessed subject.
+        return any(is_person(token) for each in left for token in each.span)
+    return opening not in ("it", "its", "that", "they", "their", "which")
 
 
-def _can_open_subject(token: Token) -> bool:
-    if token.bare in ("it", "its", "that", "thats", "they", "their", "theyre"):
-        return False
-    subjects = classes.DETERMINERS | classes.SUBJECT_PRONOUNS | classes.SUBJECTS_WITH_VERB
-    return token.is_content or token.bare in subjects
+def _cut_before(cuts: list[Clause], text: str) -> list[str]:
+    parts = (text[a:b] for a, b in pairwise([0, *(clause.start for clause in cuts), len(text)]))
+    return [_LAST_JOINT.sub("", part) for part in parts]

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from mindgate.language.closed_classes import FIRST_PERSON, SECOND_PERSON
 from mindgate.language.lexicon import as_clause, as_sentence, tokenize
 from mindgate.language.naming import ME, YOU, Person, to_pronoun
-from mindgate.language.person import to_listener, to_named
+from mindgate.language.person import roughly_named, to_listener, to_named
 from mindgate.storage import Record, new_id
 from mindgate.turn import MemoryRef
 
@@ -122,7 +122,7 @@ class Told(Fact):
     def indexed_text(self) -> str:
         if not self.speaker_name:
             return self.text
-        named = to_named(self.text, self.speaker_name)
+        named = roughly_named(self.text, self.speaker_name)
         return named if self.speaker_name in named else f"{self.speaker_name}: {self.text}"
 
     def has_expired(self, now: datetime) -> bool:

@@ -64,7 +64,7 @@ class Event(BaseModel):
         text = self.text
         if self.user_id or self.user_name:
             first = tokenize(text)[0]
-            if "VBD" in verb_forms(first.word) and verb_at(tokenize(text)) != 1:
+            if "VBD" in verb_forms(first.word) and verb_at(text) != 1:
                 text = f"{self._player} {first.word}{text[first.end :]}"  # "Opened the gate"
             text = renamed(to_named(text, self._player), "the player", self._player)
         return as_sentence(text)

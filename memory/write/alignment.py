@@ -23,7 +23,7 @@ class Side:
         self.tokens = tokenize(text)
         self.words = [t for t in content(text) if t.word not in classes.CHANGE_WORDS]
         self.is_negated = any(token.is_negation for token in self.tokens)
-        at = verb_at(self.tokens)
+        at = verb_at(text)
         verb = self.tokens[at] if at is not None else None
         topic = subject(text)
         start = text.find(topic)

@@ -195,7 +195,7 @@ class Writer:
 
     def _fact(self, index: FactIndex, telling: Telling, draft: _Draft) -> Told | None:
         change = changes.plainly(changes.without_meant(draft.said))
-        text, source = resolve(change.text, [fact.text for fact in draft.before])
+        text, source, _ = resolve(change.text, [fact.text for fact in draft.before])
         fact = self.new_fact(telling, text, draft.acts, draft.origin)
         fact.formerly = change.formerly
         if source is not None and telling.turn_id not in draft.before[source].turns:

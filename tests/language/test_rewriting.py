@@ -6,13 +6,14 @@ from hypothesis import strategies as st
 
 from mindgate.language import changes
 from mindgate.language.dates import fix_dates
-from mindgate.language.lexicon import terms
+from mindgate.language.lexicon import stem, terms
+from mindgate.language.naming import ME, to_pronoun
 from mindgate.language.person import to_listener, to_named
 from mindgate.language.questions import Question
 from mindgate.language.references import resolve
 from mindgate.language.statements import asides, questions, statements
 from mindgate.language.syntax import is_question, names
-from mindgate.text import words
+from mindgate.text import sentence_ends, sentences, words
 
 WEDNESDAY = date(2027, 3, 10)
 _WORDS = (
@@ -29,6 +30,10 @@ messages = st.one_of(
     [
         ("Ivo is on art and Lu writes the story", ["Ivo is on art", "Lu writes the story"]),
         ("Ivo and Lu are on art", ["Ivo and Lu are on art"]),
+        ("To get in, knock twice, turn the key, and finally push.", None),
+        ("Kit has no boat so he swims", None),
+        ("I drink whey shakes after training.", None),
+        ("i lost my map can you draw one", ["i lost my map", "can you draw one"]),
         ("I like salt and pepper", ["I like salt and pepper"]),
         ("It rings when a door opens and the lamp is lit", None),
         ("First I wash it, then I dry it, and last I fold it.", None),
@@ -43,6 +48,19 @@ def test_statements(message, expected):
 
 
 @pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("If I hid the rum in the well, would anyone look?", []),
+        ("what should i cook since my oven is broken", ["my oven is broken"]),
+        ("Draw my beagle Otis", ["my beagle is Otis"]),
+        ("Is my beagle Otis?", []),
+    ],
+)
+def test_asides(message, expected):
+    assert asides(message) == expected
+
+
+@pytest.mark.parametrize(
     ("said", "heard"),
     [
         ("I am sure my map was mine", "You are sure your map was yours"),
@@ -51,6 +69,16 @@ def test_statements(message, expected):
         ("We found the mine under Henry I", "You found the mine under Henry I"),
         ('My song is "I Am Mine"', 'Your song is "I Am Mine"'),
         ("My game is Among Us", "Your game is Among Us"),
+        ("I think you lied about the cellar", "You think I lied about the cellar"),
+        ("i think u were wrong", "you think I was wrong"),
+        ("I want you to know I saw you leave", "You want me to know you saw me leave"),
+        ("I told you I was right", "You told me you were right"),
+        ("You aren't my friend", "I am not your friend"),
+        ("im sure ur horse is mine", "you're sure my horse is yours"),
+        ("I was tired but am fine now", "You were tired but are fine now"),
+        ("You and Bram are thieves", "I and Bram are thieves"),
+        ("I left. You stayed.", "You left. I stayed."),
+        ("My mother is ill", "Your mother is ill"),
         ("To get in you need a key", "To get in you need a key"),
     ],
 )
@@ -58,12 +86,86 @@ def test_turning_to_the_listener(said, heard):
     assert to_listener(said) == heard
 
 
-def test_naming_the_speaker():
-    assert (
-        to_named("I usually fly and my cat can't", "Mira")
-        == "Mira usually flies and Mira's cat can't"
-    )
-    assert to_named("I don't have it", "Mira") == "Mira doesn't have it"
+@pytest.mark.parametrize(
+    ("said", "named"),
+    [
+        ("I usually fly and my cat can't", "Mira usually flies and Mira's cat can't"),
+        ("I don't have it", "Mira doesn't have it"),
+        ("I love swords but hate bows", "Mira loves swords but hates bows"),
+        ("I fish, hunt and don't cook", "Mira fishes, hunts and doesn't cook"),
+        ("I can swim and fly", "Mira can swim and fly"),
+        ("im a smith and ive got a forge", "Mira is a smith and Mira has got a forge"),
+        ("I'll pay", "Mira will pay"),
+        ("I put it there", "Mira put it there"),
+        ("Bram and I are friends", "Bram and Mira are friends"),
+    ],
+)
+def test_naming_the_speaker(said, named):
+    assert to_named(said, "Mira") == named
+
+
+@pytest.mark.parametrize(
+    ("name", "told", "own"),
+    [
+        ("Mira", "Mira loves swords but hates bows.", "I love swords but hate bows."),
+        ("Ann", "Ann has lost her key.", "I have lost my key."),
+        ("Ann", "Bram took Ann's key and hit Ann.", "Bram took my key and hit me."),
+        ("Ann", "Ann gave Mira her key.", "I gave Mira her key."),
+        ("Ann", "Bram says Ann is ill.", "Bram says I am ill."),
+        ("Rose", "Rose picked a rose.", "I picked a rose."),
+        ("Old Tom", 'Old Tom sang "Old Tom".', 'I sang "Old Tom".'),
+    ],
+)
+def test_a_name_becomes_i(name, told, own):
+    assert to_pronoun(told, name, ME) == own
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("was edmund in the library at 11", ["edmund"]),
+        ("i owe hodge 50 gold and bram owes me", ["hodge", "bram"]),
+        ("my dog is called pepper", ["pepper"]),
+        ("I owe the blacksmith a yew bow", []),
+        ("Mrs Adeyemi met J. R. Hartley on Friday", ["Mrs Adeyemi", "J. R. Hartley"]),
+    ],
+)
+def test_names(text, expected):
+    assert names(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_same"),
+    [
+        ("mourning", "morning", False),
+        ("four", "for", False),
+        ("tour", "tor", False),
+        ("colours", "color", True),
+        ("neighbourhood", "neighborhood", True),
+        ("behaviour", "behavior", True),
+    ],
+)
+def test_stems(one, other, is_same):
+    assert (stem(one) == stem(other)) is is_same
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ["J. R. Hartley wrote it.", "Ask him."],
+        ["Come at 9 p.m. on Friday.", "Be quiet."],
+        ["Come at 9 p.m. Friday."],
+        ["We shut at 9 p.m.", "Then we drink."],
+        ["It is in Hangar B.", "The door is open."],
+        ["So do I.", "Bram doesn't."],
+        ["He served in the U.S. Navy."],
+    ],
+)
+def test_initials_end_no_sentence_whole_or_streamed(parts):
+    text = " ".join(parts)
+    assert sentences(text) == parts
+    for length in range(len(text)):
+        assert set(sentence_ends(text[:length])) <= set(sentence_ends(text))
 
 
 @pytest.mark.parametrize(
@@ -116,7 +218,7 @@ def test_any_text_can_be_parsed(message, earlier):
     assert questions(message)
     assert all(part in message for part in names(message))
     assert all(set(terms(part)) <= set(terms(message)) for part in asides(message))
-    resolved, source = resolve(message, [earlier])
+    resolved, source, _ = resolve(message, [earlier])
     assert source == 0 or resolved == message
     assert changes.corrected_value(message, bare=True) in message
     assert changes.without_old_value(message).old in message
