@@ -204,7 +204,9 @@ def _stands_after(left: list[Clause], clause: Clause) -> bool:
     if not (is_joined or clause.root.sent != left[-1].root.sent):
         return False
     if clause.mood != "statement" or clause.subject is None:
-        return not clause.mood == left[-1].mood == "imperative"  # steps stay together
+        # "To get in, knock, turn the key and push" stays whole.
+        is_step = left[0].span[0].tag_ == "TO" or left[-1].mood == "imperative"
+        return not (is_step and clause.mood == "imperative")
     opening = clause.subject[0].norm_
     if opening in ("he", "she", "his", "her"):
         # "We renamed the hero, she's Ash now" reads better whole than with a guessed subject.
