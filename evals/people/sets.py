@@ -159,7 +159,7 @@ def _play(run: Transcript, case: rows.Case, world_id: str) -> bool:
             run.turns.append({"world_id": world_id, "kind": "event", "prompt": step.event})
             run.mind.events.add(step.event, world_id=world_id)
             continue
-        reply = run.say(step.prompt, str(step.session), **usual | step.fields)
+        reply = run.say(step.prompt, str(step.session), timed=True, **usual | step.fields)
         if _commands(reply) != step.commands or not step.accepts(reply.response):
             return False
     return True
