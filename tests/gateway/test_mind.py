@@ -19,11 +19,13 @@ from dataclasses import replace
 from mindgate import built_in
 
 def read(turn):
-    return replace(built_in("read", turn), flags=["shouting"] * turn.request.prompt.isupper())
+    emotion = "anger" if turn.request.prompt.isupper() else "neutral"
+    return replace(built_in("read", turn), emotion=emotion)
 
 def speak(turn):
     words = "".join(built_in("speak", turn))
-    return iter([f"({turn.brief.purpose}) ", words.upper() if turn.reading.flags else words])
+    is_loud = turn.reading.emotion == "anger"
+    return iter([f"({turn.brief.purpose}) ", words.upper() if is_loud else words])
 """
 
 
