@@ -1,11 +1,15 @@
 """Which tests `make test` leaves to `make test-slow`: those marked `slow`, and those named here.
 
-A test is slow if it needs an extra beyond `dev` or a large model, or takes over ten seconds.
+A test is slow if it needs an extra beyond `dev` or a large model, or takes about ten seconds, as
+fitting a new catalog does. So are the console's longer walks.
 """
 
 import pytest
 
 _FILES = {
+    "tests/console/test_access.py",
+    "tests/console/test_services.py",
+    "tests/console/test_teaching.py",
     "tests/core/test_storage_replicas.py",
     "tests/evals/test_notebooks.py",
     "tests/evals/test_paper.py",
@@ -14,20 +18,18 @@ _FILES = {
     "tests/gateway/bundle/test_bundle.py",
     "tests/gateway/test_replica_turns.py",
     "tests/gateway/test_replicas.py",
+    "tests/nodes/test_own_catalogs.py",
     "tests/service_catalog/services/test_replica_jobs.py",
 }
 _FIXTURES = {"postgres", "llama_server"}
 _TESTS = {
     "test_langmem_on_a_real_model_stores_a_remark",
-    # Each fits a catalog of its own, and scores it on a whole set.
-    "test_a_spanish_catalog_works_on_the_multilingual_encoder",
-    "test_ten_examples_make_a_good_route_beside_memory_and_talk",
-    "test_three_examples_arent_drowned_by_the_built_in_routes",
+    "test_the_context_grows_with_a_reply_and_shrinks_after_it",
 }
 
 
 def pytest_ignore_collect(collection_path, config):
-    """These files import the extras, so `make test` can't even read them."""
+    """Some of these files import the extras, so `make test` can't even read them."""
     is_slow = any(collection_path == config.rootpath / file for file in _FILES)
     return (is_slow and config.option.markexpr == "not slow") or None
 

@@ -8,7 +8,7 @@ import pytest
 
 from mindgate import Decision
 from mindgate.decision import Act
-from mindgate.service_catalog.lane import Lane
+from mindgate.storage import Queue
 
 PNG = b"\x89PNG\r\n\x1a\n a small picture"
 ROUTE = "texture_generation"
@@ -81,13 +81,13 @@ def test_a_wav_that_a_job_made_is_played(workshop):
 
 def test_a_job_erased_in_the_middle_of_a_poll_is_told_as_lost(workshop, monkeypatch):
     game, _ = workshop
-    holds = Lane.holds
+    has = Queue.has
 
-    def erase_first(lane, space, job):
+    def erase_first(queue, space, job_id):
         owner = {"user_id": "player", "world_id": "default"}
         httpx.delete(f"{game.url}/v1/state", params=owner, trust_env=False, timeout=None)
-        return holds(lane, space, job)
+        return has(queue, space, job_id)
 
-    monkeypatch.setattr(Lane, "holds", erase_first)
+    monkeypatch.setattr(Queue, "has", erase_first)
     assert game.ask("Say", "Paint a door.", answer="error")["code"] == "job_failed"
     assert "no such job" in game.until("job")["error"]

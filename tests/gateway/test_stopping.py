@@ -38,11 +38,12 @@ def launch(monkeypatch):
     with ExitStack() as stack:
 
         def start(*arguments, drain_s=600, **pipes):
-            code = (
-                "from mindgate.gateway.cli import main as cli; "
-                "from mindgate.gateway.http import app as server; "
-                f"server.DRAIN_S, server.CLOSE_S = {drain_s}, 600; cli.main()"
-            )
+            code = "from mindgate.gateway.cli import main as cli; cli.main()"
+            if drain_s:  # one that never serves is spared these seconds of importing
+                code = (
+                    "from mindgate.gateway.http import app as server; "
+                    f"server.DRAIN_S, server.CLOSE_S = {drain_s}, 600; {code}"
+                )
             command = [sys.executable, "-c", code, "serve", "--child", "--port=0", *arguments]
             pipes |= {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
             process = stack.enter_context(subprocess.Popen(command, **pipes))
@@ -125,14 +126,14 @@ def test_a_turn_that_outlasts_the_drain_keeps_what_was_heard(
 
 def test_sigterm_ends_it_while_it_loads(launch):
     Path("slow.py").write_text("import time\nwhile True: time.sleep(0.02)")
-    process = launch()
+    process = launch(drain_s=None)
     assert next(reports(process))["state"] == "loading"
     process.send_signal(signal.SIGTERM)
     assert process.wait(300) == 0
 
 
 def test_it_refuses_to_serve_other_machines_without_a_key(launch):
-    process = launch("--host=0.0.0.0")
+    process = launch("--host=0.0.0.0", drain_s=None)
     [failure] = reports(process)
     assert (failure["state"], failure["code"]) == ("failed", "bad_config")
     assert "MINDGATE_ADMIN_KEY" in failure["message"]
