@@ -82,6 +82,51 @@ class Candidate(BaseModel):
     score: float
 
 
+class Argument(BaseModel):
+    name: str
+    value: str
+
+
+class Command(BaseModel):
+    """A game action that the character proposes."""
+
+    id: str
+    name: str
+    args: list[Argument] = []
+
+
+Refusal = Literal["", "unserved", "absent", "not_now", "no_argument"]
+
+
+class Order(BaseModel):
+    """One thing that a message asks the character to do, as far as it is understood."""
+
+    action: str = ""
+    text: str = ""
+    values: dict[str, str | int] = {}
+    """The arguments that were said. They may not be allowed."""
+    candidates: dict[str, list[str]] = {}
+    """For an argument whose words fit several values."""
+    is_doubtful: bool = False
+    """It is under its threshold, so the character asks first."""
+    refusal: Refusal = ""
+    about: str = ""
+    """The words for what is absent, or has no argument."""
+
+    def refused(self, refusal: Refusal, about: str = "") -> "Order":
+        return self.model_copy(update={"refusal": refusal, "about": about})
+
+    def given(self, argument: str, fitting: list[str]) -> "Order":
+        if fitting[1:]:
+            return self.model_copy(update={"candidates": self.candidates | {argument: fitting}})
+        return self.model_copy(update={"values": self.values | {argument: fitting[0]}})
+
+    def repeats(self, other: "Order") -> bool:
+        told_apart_by = {"action", "values", "candidates", "refusal", "about"}
+        same = self.model_dump(include=told_apart_by) == other.model_dump(include=told_apart_by)
+        return same and bool(self.action)
+
+
 class Decision(BaseModel):
     action: Action
     route: str = ""
@@ -105,6 +150,9 @@ class Decision(BaseModel):
     """For clarify: the routes or actions to offer."""
     confirmed: bool = False
     """The speaker has just agreed to this."""
+    orders: list[Order] = []
+    commands: list[Command] = []
+    """Those of the orders that can be carried out now."""
 
 
 class Pending(BaseModel):

@@ -14,6 +14,8 @@ from pydantic import (
 )
 
 from mindgate.decision import Action, Candidate
+from mindgate.decision import Argument as Argument
+from mindgate.decision import Command as Command
 from mindgate.errors import InvalidInputError
 from mindgate.files import Model, describe_problems
 
@@ -150,19 +152,6 @@ class Asset(BaseModel):
     id: str
     url: str = Field(description="Relative to the gateway.")
     media_type: str
-
-
-class Argument(BaseModel):
-    name: str
-    value: str
-
-
-class Command(BaseModel):
-    """A game action that the character proposes."""
-
-    id: str
-    name: str
-    args: list[Argument] = []
 
 
 class Timing(BaseModel):

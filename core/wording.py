@@ -51,6 +51,8 @@ class Wording(Section):
     to_talk: Lines = ["just a chat"]
     ask_attachment: Lines = ["Please attach the {thing} that I should work from."]
     ask_argument: Lines = ["Which {name}: {choices}?"]
+    something_else: Lines = ["something else"]
+    confirm_action: Lines = ["Shall I {do}?"]
     ask_number: Lines = ["How many, from {minimum} to {maximum}?"]
     # Services and game actions
     working: Lines = ["I'm on it. I'll have that for you shortly."]
@@ -60,6 +62,8 @@ class Wording(Section):
     failed: Lines = ["I couldn't get that done: the service for {service} isn't working right now."]
     acting: Lines = ["All right."]
     cannot_act: Lines = ["I can't do that right now."]
+    cannot_do_part: Lines = ["I can't {do}."]
+    not_here: Lines = ["There's no {thing} here."]
     did: Lines = ["I {did}."]
     could_not: Lines = ["I couldn't {do}."]
     called_off: Lines = ["I didn't {do} after all."]

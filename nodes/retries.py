@@ -23,7 +23,7 @@ from mindgate.storage import Record, Space
 from mindgate.storage.kinds import REQUESTS
 from mindgate.turn import Asset, TurnReply, TurnRequest
 
-_OUTCOME = {"response", "status", "memories", "job_id", "assets", "commands"}
+_OUTCOME = {"response", "status", "memories", "job_id", "assets"}
 _OUTCOME |= {"gesture", "gaze", "voice_error"}
 _KEPT = timedelta(days=1)
 # Blanked and not erased, because an erased key could never be used again.

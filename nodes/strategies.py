@@ -70,7 +70,7 @@ def decide(turn: Turn) -> Decision:
     if decision.action == "route" and decision.route not in turn.catalog.routes:
         cure = suggest(decision.route, turn.catalog.routes)
         raise ConfigError(f"nodes.classify.strategy chose the unknown {decision.route!r}. {cure}")
-    return decision
+    return actions.with_commands(turn, decision)
 
 
 def respond(branch: Action, turn: Turn) -> Brief:
@@ -80,8 +80,8 @@ def respond(branch: Action, turn: Turn) -> Brief:
         return Brief(turn.request.prompt if turn.request.kind == "character_line" else "")
     # Stored first, so that the fact is kept even when the work then fails.
     told = memory_write.store_told(turn) if turn.decision.told else []
-    if branch == "route" and (action := actions.action_named(turn.character, turn.decision.route)):
-        outcome = actions.act(turn, action)
+    if branch == "route" and turn.decision.orders:
+        outcome = actions.act(turn)
     else:
         outcome = find(branch, turn.settings)(turn)
     if not isinstance(outcome, Outcome):

@@ -32,12 +32,13 @@ class Locator:
         self._directory = storage.space(_DIRECTORY)
         self._scopes: dict[str, Scope] = {}
 
-    def new_id(self, space: Space) -> str:
+    def new_id(self, space: Space, seed: str = "") -> str:
+        """The same `seed` gives the same id, so it must itself be hard to guess."""
         scope = space.scope
         if (prefix := _prefix(scope)) not in self._scopes:
             self._directory.put(_WORLDS, _digest(scope.world), {"world": scope.world})
             self._scopes[prefix] = scope
-        return prefix + secrets.token_hex(16)
+        return prefix + (sha256(seed.encode()).hexdigest()[:32] if seed else secrets.token_hex(16))
 
     def space_of(self, some_id: str) -> Space | None:
         if not (parts := _ID.fullmatch(some_id)):

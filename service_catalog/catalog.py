@@ -70,6 +70,10 @@ class Catalog:
         placed = set(relabelled)
         return [*relabelled, *(example for example in own if example not in placed)]
 
+    def without(self, names: Iterable[str]) -> "Catalog":
+        gone = set(names)
+        return replace(self, routes={n: route for n, route in self.routes.items() if n not in gone})
+
     def taught(self, examples: Iterable[Example]) -> "Catalog":
         """This catalog with more examples. Those for a route that it lacks are left out."""
         routes, acts = dict(self.routes), list(self.act_examples)

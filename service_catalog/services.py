@@ -64,8 +64,8 @@ class Services:
         """For each route whose work is done in jobs."""
         return {route: lane.queue for route, lane in self._lanes.items()}
 
-    def new_job_id(self, space: Space) -> str:
-        return self._locator.new_id(space)
+    def new_job_id(self, space: Space, seed: str = "") -> str:
+        return self._locator.new_id(space, seed)
 
     def space_of(self, some_id: str) -> Space | None:
         return self._locator.space_of(some_id)

@@ -14,7 +14,7 @@ from mindgate.inference import encoders
 from mindgate.inference.encoders import runner
 from mindgate.nodes.classify.classifiers import registry
 from mindgate.nodes.classify.classifiers.fitted import FittedClassifier
-from mindgate.service_catalog import characters
+from mindgate.nodes.read.speech import Speech
 
 _FITS_KEPT = 16  # each holds about 100 MB
 
@@ -56,24 +56,8 @@ def _encoders_load_once():
 
 
 @pytest.fixture(autouse=True, scope="session")
-def _examples_are_read_once():
-    read, known = characters.read_examples, {}
-
-    def read_examples(path, routes):
-        if not path.is_relative_to(characters.BUILTIN):
-            return read(path, routes)
-        if (key := (path, *routes)) not in known:
-            known[key] = read(path, routes)
-        return list(known[key])
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(characters, "read_examples", read_examples)
-        yield
-
-
-@pytest.fixture(autouse=True, scope="session")
 def _classifiers_load_once():
-    recent, lock = {}, threading.Lock()
+    recent, readers, lock = {}, {}, threading.Lock()
 
     def fitted(catalog, features, cache_dir):
         content = (catalog.background, *catalog.own_examples(), *catalog.routes, catalog.private)
@@ -84,6 +68,11 @@ def _classifiers_load_once():
                 del recent[next(iter(recent))]
             return recent[key]
 
+    def speech(features, cache_dir):
+        key = (features.fingerprint, cache_dir)
+        return readers.get(key) or readers.setdefault(key, Speech(features, cache_dir))
+
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(registry, "FittedClassifier", fitted)
+        patch.setattr(registry, "Speech", speech)
         yield

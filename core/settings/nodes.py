@@ -45,6 +45,11 @@ class ClassifySettings(NodeSettings):
         usual = _QUICK_ENCODER if self.encoder == _ENCODER else ""
         return "" if self.quick_encoder == "none" else self.quick_encoder or usual
 
+    @property
+    def clause_encoder(self) -> str:
+        """Each clause is encoded apart, so a small encoder does it where there is one."""
+        return self.first_encoder or (_QUICK_ENCODER if self.encoder == _ENCODER else self.encoder)
+
 
 class NodesSettings(Section):
     read: NodeSettings = NodeSettings()

@@ -16,14 +16,18 @@ _KEPT_OF_A_KIND = 64
 
 
 def cached(
-    folder: Path, kind: str, content: Any, make: Callable[[], dict[str, Any]]
+    folder: Path,
+    kind: str,
+    content: Any,
+    make: Callable[[], dict[str, Any]],
+    kept: int = _KEPT_OF_A_KIND,
 ) -> dict[str, Any]:
     """The arrays made from this content, made now if they weren't before."""
     path = folder / f"{kind}-{hashlib.sha256(json.dumps(content).encode()).hexdigest()[:24]}.npz"
     if not (arrays := load_arrays(path)):
         save_arrays(path, **(arrays := make()))
         by_age = sorted(folder.glob(f"{kind}-*.npz"), key=lambda file: file.stat().st_mtime)
-        for old in by_age[:-_KEPT_OF_A_KIND]:
+        for old in by_age[:-kept]:
             old.unlink(missing_ok=True)
     return arrays
 

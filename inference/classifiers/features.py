@@ -28,7 +28,7 @@ class Features:
         self._lock = Lock()
 
     def of_message(self, text: str) -> Floats:
-        vector: Floats = self._encode([text])[0]
+        vector: Floats = self.encode([text])[0]
         return vector
 
     def of_examples(self, texts: Sequence[str]) -> Floats:
@@ -47,7 +47,7 @@ class Features:
                 disable=len(starts) < 4,
             ):
                 batch = dict(missing[start : start + _BATCH])
-                vectors = self._encode(list(batch.values())).astype(np.float16)
+                vectors = self.encode(list(batch.values())).astype(np.float16)
                 known.update(zip(batch, vectors, strict=True))
                 if start == starts[-1] or (start + _BATCH) % _SAVE_EVERY == 0:
                     known = self._load() | known  # another process may have added some
@@ -58,7 +58,11 @@ class Features:
         stored = load_arrays(self._path)
         return dict(zip(stored["keys"].tolist(), stored["vectors"], strict=True)) if stored else {}
 
-    def _encode(self, texts: Sequence[str]) -> Floats:
+    def encode(self, texts: Sequence[str]) -> Floats:
+        """As `of_examples`, but nothing is kept."""
+        if len(texts) > _SAVE_EVERY:  # every layer of them all would fill the memory
+            starts = range(0, len(texts), _SAVE_EVERY)
+            return np.concatenate([self.encode(texts[at : at + _SAVE_EVERY]) for at in starts])
         layers = self._encoder.layers(texts)
         depth = layers.shape[1]
         means = unit(layers[:, :, 0])

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
-from mindgate.decision import CONVERSATION_ROUTE, MEMORY_WRITE, Act, Decision
+from mindgate.decision import CONVERSATION_ROUTE, MEMORY_WRITE, Act, Choice, Decision, Example
 from mindgate.nodes.classify.classifiers.base import Classifier, Scoring
 from mindgate.nodes.classify.classifiers.registry import NAMES
 from mindgate.nodes.classify.context import (
@@ -13,10 +13,13 @@ from mindgate.nodes.classify.context import (
     with_attachments,
     with_habit,
 )
-from mindgate.nodes.classify.hindsight import hindsight
+from mindgate.nodes.classify.open_order import settled_order
 from mindgate.nodes.classify.open_question import answer
+from mindgate.nodes.classify.orders import ordered
 from mindgate.nodes.classify.second_opinion import reconsider
-from mindgate.nodes.classify.verdict import cautious_verdict
+from mindgate.nodes.classify.talk import with_clauses, with_own_examples
+from mindgate.nodes.classify.verdict import cautious_verdict, verdict
+from mindgate.nodes.read import Clause
 from mindgate.nodes.turn import Turn
 
 if TYPE_CHECKING:
@@ -28,25 +31,74 @@ _MAY_ASK = 0.01
 
 def classify(name: str, turn: Turn) -> Decision:
     settings, request = cast("ClassifySettings", turn.settings), turn.request
-    classifier = turn.resources.classifiers.get(
-        request.agent_id, name, settings, request.route_only
-    )
-    scoring = classifier.read(request.prompt, turn.cancel)
+    classifiers = turn.resources.classifiers
+    if lesson := classifiers.lesson(request.agent_id, request.prompt):
+        return _as_taught(turn, lesson)
+    classifier = classifiers.get(request.agent_id, name, settings, request.route_only)
+    if decision := settled_order(turn):
+        return decision
+    if name == "default" and (decision := _order(turn, classifier, settings.threshold)):
+        return decision
+    text = turn.reading.text if settings.follow_context and turn.reading.is_restated else ""
+    decision = _weighed(turn, name, classifier, text or request.prompt)
+    return decision.model_copy(update={"text": text}) if text and not decision.text else decision
+
+
+def _weighed(turn: Turn, name: str, classifier: Classifier, text: str) -> Decision:
+    settings = cast("ClassifySettings", turn.settings)
+    scoring = classifier.read(text, turn.cancel)
+    is_person = name == "default" and not _has_services(turn)
     if not settings.follow_context:
         decision = answer(turn, classifier, scoring)
+    elif is_person:
+        decision = answer(turn, classifier, scoring) or _following_a_read(turn, scoring)
     else:
         scoring = with_attachments(turn, with_habit(turn, scoring))
         decision = (
-            hindsight(turn, scoring)
-            or answer(turn, classifier, scoring)
+            answer(turn, classifier, scoring)
             or follow_up(turn, scoring)
             or _telling_and_asking(turn, classifier, scoring, settings.threshold)
         )
     if decision:
         return decision
-    may_ask = turn.pending is None
-    decision = cautious_verdict(turn.catalog, scoring, request.prompt, settings.threshold, may_ask)
+    if is_person:
+        scoring = with_own_examples(turn, with_clauses(turn, scoring))
+    decision = cautious_verdict(turn.catalog, scoring, text, settings.threshold, not turn.pending)
     return reconsider(turn, decision) if settings.follow_context and scoring.acts else decision
+
+
+def _as_taught(turn: Turn, lesson: Example) -> Decision:
+    choice = Choice.of(lesson)
+    scoring = Scoring({choice: 1.0}, "lesson", lambda _: "These words were taught.")
+    return verdict(turn.catalog, scoring, choice, turn.request.prompt, act=lesson.act)
+
+
+def _has_services(turn: Turn) -> bool:
+    return len(turn.catalog.services) > len(turn.character.action)
+
+
+def _order(turn: Turn, classifier: Classifier, threshold: float) -> Decision | None:
+    decision = ordered(turn, threshold) if turn.character.action else None
+    if decision is None:
+        return None
+    if _has_services(turn):
+        scoring = classifier.read(turn.request.prompt, turn.cancel)
+        if scoring.best().route and scoring.score(scoring.best()) > decision.confidence:
+            return None
+    facts = [clause.text for clause in turn.reading.clauses if _states_a_fact(turn, clause)]
+    told = [fact for fact in facts if classifier.read(fact).score(MEMORY_WRITE) >= SETTLED]
+    return decision.model_copy(update={"told": told})
+
+
+def _states_a_fact(turn: Turn, clause: Clause) -> bool:
+    is_whole = clause.grammar.subject is not None and not clause.grammar.is_subordinate
+    return clause.act == "tell" and is_whole and not turn.request.route_only
+
+
+def _following_a_read(turn: Turn, scoring: Scoring) -> Decision | None:
+    """ "And my dog?" asks memory again. Any other fragment is talk."""
+    decision = follow_up(turn, scoring) if turn.reading.questions else None
+    return decision if decision and decision.action == "memory_read" else None
 
 
 def from_the_game() -> Decision:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from mindgate.decision import CLARIFY, CONVERSE, MEMORY_READ, MEMORY_WRITE, Act, Choice, Decision
+from mindgate.language.lexicon import content
 from mindgate.memory import TurnRecord
 from mindgate.nodes.classify.classifiers.base import Classifier, Scoring
 from mindgate.nodes.classify.verdict import verdict
@@ -78,6 +79,8 @@ def follow_up(turn: Turn, scoring: Scoring) -> Decision | None:
     if earlier is None:
         return None
     same = Choice("route", earlier.route) if earlier.action == "route" else Choice(earlier.action)
+    if not same.route and _only_goes_on(turn, same):
+        same = CONVERSE
     if not scoring.acts:
         leaning = scoring.score(CLARIFY)
     else:
@@ -102,6 +105,11 @@ def follow_up(turn: Turn, scoring: Scoring) -> Decision | None:
         fields["act"] = Act.CHAT
     rule = f"It continues the last turn of {same.name}."
     return verdict(turn.catalog, scoring, same, prompt, rule, calibrated=False, **fields)
+
+
+def _only_goes_on(turn: Turn, same: Choice) -> bool:
+    """ "Why?" tells nothing to store, and names nothing to recall."""
+    return not content(turn.request.prompt) if same == MEMORY_READ else bool(turn.reading.questions)
 
 
 def _open_turn(turn: Turn) -> TurnRecord | None:

@@ -7,11 +7,11 @@ from mindgate.nodes.clarify import reading_name
 from mindgate.nodes.classify.classifiers.base import Classifier, Scoring
 from mindgate.nodes.classify.context import joined
 from mindgate.nodes.classify.verdict import verdict
-from mindgate.nodes.route import actions
+from mindgate.nodes.route.actions import action_named
 from mindgate.nodes.turn import Turn
 from mindgate.text import words
 
-_POSITIONS = {
+POSITIONS = {
     **dict.fromkeys(("first", "1st", "1", "former"), 0),
     **dict.fromkeys(("second", "2nd", "2", "two"), 1),
     **dict.fromkeys(("third", "3rd", "3", "three"), 2),
@@ -24,7 +24,7 @@ _SURE = 0.8
 
 def answer(turn: Turn, classifier: Classifier, scoring: Scoring) -> Decision | None:
     """None when the message is no answer, and so stands alone."""
-    if turn.pending is None:
+    if turn.pending is None or action_named(turn.character, turn.pending.decision.route):
         return None
     if turn.pending.waits_for == "consent":
         return _consent(turn, turn.pending)
@@ -39,7 +39,7 @@ def _consent(turn: Turn, pending: Pending) -> Decision | None:
     if acts[Act.AGREE] + (acts[asked.act] if asked.act else 0) >= _SURE:
         update = {"confirmed": True, "reason": "The speaker agreed to what was asked."}
         return asked.model_copy(update=update)
-    return _withdrawn(turn)
+    return withdrawn(turn)
 
 
 def _input(turn: Turn, pending: Pending, scoring: Scoring) -> Decision | None:
@@ -48,18 +48,12 @@ def _input(turn: Turn, pending: Pending, scoring: Scoring) -> Decision | None:
         return None
     same, best = Choice("route", asked.route), scoring.best()
     other = best not in (same, CLARIFY) and scoring.score(best) >= _SURE
-    if action := actions.action_named(turn.character, asked.route):
-        # A bare value is an answer however it reads, unlike "how much is the ale?" or "I hate ale".
-        tokens = tokenize(prompt)
-        bare = sum(token.is_content and not token.is_number for token in tokens) <= 1
-        asks = any(token.bare in QUESTION_WORDS for token in tokens[:1])
-        supplied = actions.supplies(action, prompt) and not asks and (bare or not other)
-    elif turn.catalog.routes[asked.route].requires:
+    if turn.catalog.routes[asked.route].requires:
         supplied = bool(turn.request.attachments) and not (other and best.route)
     else:  # any words may be what was asked for, such as a line to speak
-        supplied = not _withdrawn(turn) and not (other and best.route)
+        supplied = not withdrawn(turn) and not (other and best.route)
     if not supplied:
-        return _withdrawn(turn)
+        return withdrawn(turn)
     text = joined(asked.text, prompt)
     return asked.model_copy(
         update={"text": text, "told": [], "reason": "It gives what was missing."}
@@ -87,8 +81,8 @@ def _choice(
         }
         return verdict(turn.catalog, first, choice, text, rule, **fields)
 
-    if withdrawn := _withdrawn(turn):
-        return withdrawn
+    if dropped := withdrawn(turn):
+        return dropped
     if short and (picked := _picked(turn, offered)):
         choice, adds_nothing = picked
         text = asked.text if adds_nothing or not choice.route else whole
@@ -118,8 +112,8 @@ def _picked(turn: Turn, offered: list[Choice]) -> tuple[Choice, bool] | None:
     hits = [(len(name & said), -len(name)) for name in names]
     if hits and max(hits)[0] and hits.count(max(hits)) == 1:
         return offered[hits.index(max(hits))], False
-    places = [_POSITIONS[token.word] for token in tokens if token.word in _POSITIONS]
-    only_points = said <= {*_POSITIONS, *_POINTING}
+    places = [POSITIONS[token.word] for token in tokens if token.word in POSITIONS]
+    only_points = said <= {*POSITIONS, *_POINTING}
     if places and only_points and -len(offered) <= places[0] < len(offered):
         return offered[places[0]], True
     if offered and _fitted_scoring(turn).acts[Act.AGREE] >= 0.5:
@@ -131,7 +125,7 @@ def _keywords(text: str) -> set[str]:
     return {token.word for token in tokenize(text) if token.is_content}
 
 
-def _withdrawn(turn: Turn) -> Decision | None:
+def withdrawn(turn: Turn) -> Decision | None:
     scoring = _fitted_scoring(turn)
     # "Forget it" withdraws the request here, and erases nothing.
     brief = len(words(turn.request.prompt)) <= 3
@@ -139,7 +133,8 @@ def _withdrawn(turn: Turn) -> Decision | None:
     if share < 0.5:
         return None
     rule = "It withdraws the request."
-    return verdict(turn.catalog, scoring, CONVERSE, turn.request.prompt, rule, act=Act.DECLINE)
+    fields = {"act": Act.DECLINE, "confidence": round(share, 4)}
+    return verdict(turn.catalog, scoring, CONVERSE, turn.request.prompt, rule, **fields)
 
 
 def _fitted_scoring(turn: Turn) -> Scoring:

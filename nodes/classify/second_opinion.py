@@ -7,6 +7,7 @@ the message alone can know.
 import math
 
 from mindgate.decision import Act, Decision
+from mindgate.nodes.classify.verdict import agreeing
 from mindgate.nodes.turn import Turn
 
 _PLAUSIBLE = 0.005
@@ -31,7 +32,7 @@ def reconsider(turn: Turn, decision: Decision) -> Decision:
     logit = memory.reader(turn.space, turn.request).best_logit(prompt)
     if logit + math.log(asks) / 2 < _CONVINCING:
         return decision
-    return decision.model_copy(
+    recalled = decision.model_copy(
         update={
             "action": "memory_read",
             "act": Act.ASK_FACT,
@@ -42,3 +43,4 @@ def reconsider(turn: Turn, decision: Decision) -> Decision:
             "reason": f"A stored fact answers it. The message alone read as {decision.action}.",
         }
     )
+    return agreeing(recalled)

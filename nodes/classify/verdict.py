@@ -43,7 +43,19 @@ def verdict(
         ],
         "best_route": choice.route or _best_route(catalog, scoring, choice),
     }
-    return Decision.model_validate(values | fields)
+    return agreeing(Decision.model_validate(values | fields))
+
+
+def agreeing(decision: Decision) -> Decision:
+    """Where context decided, the message's own scores share what its confidence leaves."""
+    name = decision.route if decision.action == "route" else decision.action
+    chosen = Candidate(name=name, score=decision.confidence)
+    if chosen in decision.candidates:
+        return decision
+    others = [candidate for candidate in decision.candidates if candidate.name != name]
+    scale = (1 - chosen.score) / (sum(candidate.score for candidate in others) or 1)
+    others = [Candidate(name=c.name, score=round(c.score * scale, 4)) for c in others]
+    return decision.model_copy(update={"candidates": [chosen, *others][:_CANDIDATES]})
 
 
 def cautious_verdict(

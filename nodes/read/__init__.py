@@ -5,12 +5,16 @@ from typing import TYPE_CHECKING
 
 from mindgate.language.erasing import orders_erasure
 from mindgate.language.statements import segments
-from mindgate.language.syntax import is_question
+from mindgate.nodes.read import answers
+from mindgate.nodes.read.clauses import Clause, read_clauses
 from mindgate.nodes.read.feelings import feeling_in
+from mindgate.nodes.read.pointing import Scene
 from mindgate.turn import Emotion, Thing
 
 if TYPE_CHECKING:
     from mindgate.nodes.turn import Turn
+
+__all__ = ["STRATEGIES", "Clause", "Reading", "read"]
 
 
 @dataclass(frozen=True)
@@ -24,11 +28,52 @@ class Reading:
     emotion: Emotion = "neutral"
     emotion_strength: float = 0.0
     flags: list[str] = field(default_factory=list)
+    clauses: list[Clause] = field(default_factory=list)
+    text: str = ""
+    """The message, put so that it stands alone: "My name is Bram." for a bare "Bram"."""
+    is_restated: bool = False
+    """`text` is a statement made from a short answer, and `clauses` are those of `text`."""
+    topic: list[Thing] = field(default_factory=list)
+    """What "what's the price?" is about: `things`, or else the focus or what was last named."""
+    agrees: bool = False
+    """It opens with a yes, and doesn't take it back."""
+    offers: list[Clause] = field(default_factory=list)
+    """What the character put to the player in its last line, if the message agrees."""
+
+    def chance(self, *labels: str) -> float:
+        """How likely it is that some clause does one of these, which are of speech.LABELS."""
+        chances = (sum(c.heard.chances[label] for label in labels) for c in self.clauses)
+        return max(chances, default=0.0)
 
 
 def read(turn: "Turn") -> Reading:
-    parts = segments(turn.request.prompt)
-    reading = Reading(parts, list(filter(is_question, parts)), orders_erasure(turn.request.prompt))
+    if turn.request.kind == "character_line":  # it is read if the player answers it
+        return Reading(text=turn.request.prompt)
+    request, speech = turn.request, turn.resources.classifiers.speech()
+    scene, prompt = Scene(request.things, turn.history), request.prompt
+    clauses, parts = read_clauses(prompt, scene, speech), segments(prompt)
+    agrees = answers.agrees(clauses, parts, speech)
+    text, offers, restated = prompt, [], ""
+    if not turn.pending and (agrees or answers.is_short(clauses)):
+        asked = answers.last_line(turn, speech)
+        if agrees and (offers := answers.offers(asked)):
+            text = answers.taken_up(offers, clauses) or prompt
+        elif not agrees and (restated := answers.restated(asked, clauses, speech)):
+            text, clauses = restated, read_clauses(restated, scene, speech)
+    named = {thing.id: thing for clause in [*clauses, *offers] for thing in clause.things}
+    things = list(named.values())
+    reading = Reading(
+        parts=parts,
+        questions=[clause.text for clause in clauses if clause.act == "ask"],
+        orders_erasure=orders_erasure(prompt),
+        things=things,
+        clauses=clauses,
+        text=text,
+        is_restated=bool(restated),
+        topic=things or [scene.by_id[i] for i in scene.latest(list(scene.by_id))],
+        agrees=agrees,
+        offers=offers,
+    )
     return _with_tone(turn, reading)
 
 

@@ -1,79 +1,171 @@
 """Game actions: routes whose back end is the game. They come back as commands."""
 
-import re
-
 from mindgate.character import ActionArgument, Character, GameAction
-from mindgate.decision import Choice
-from mindgate.language.closed_classes import AUXILIARIES, SUBJECT_PRONOUNS
-from mindgate.language.lexicon import tokenize
-from mindgate.nodes.brief import Brief
-from mindgate.nodes.route.arguments import Values, find_arguments
+from mindgate.decision import Decision, Order, Pending
+from mindgate.language.clauses import clauses
+from mindgate.language.parser import parse
+from mindgate.nodes.brief import Brief, Purpose
+from mindgate.nodes.read.pointing import Scene
+from mindgate.nodes.read.restating import as_deed
+from mindgate.nodes.route.arguments import Arguments
 from mindgate.nodes.turn import Turn
-from mindgate.text import sentences, spoken_list
+from mindgate.text import spoken_list
 from mindgate.turn import Argument, Command
 from mindgate.wording import Line
 
-_PART_BREAK = re.compile(r"[,;]\s+")
-# A part this much less like the order than the likeliest one is a remark beside it.
-_ASIDE = 0.8
+MOST_NAMED = 3
+"""How many candidates a question back names."""
 
 
 def action_named(character: Character, name: str) -> GameAction | None:
     return next((action for action in character.action if action.name == name), None)
 
 
-def supplies(action: GameAction, text: str) -> bool:
-    return any(find_arguments(action, text))
+def arguments_of(turn: Turn, action: GameAction, scene: Scene | None = None) -> Arguments:
+    scene = scene or Scene(turn.request.things, turn.history)
+    synonyms = turn.resources.classifiers.speech().synonyms
+    return Arguments(action, scene, turn.character.name, synonyms)
 
 
-def act(turn: Turn, action: GameAction) -> Brief:
-    request, wording = turn.request, turn.character.wording
+def with_commands(turn: Turn, decision: Decision) -> Decision:
+    """Checks a decision's orders, and makes their commands unless something must be asked first."""
+    action = action_named(turn.character, decision.route) if decision.action == "route" else None
+    if action is None:
+        return decision
+    # A lesson, or a classifier of the user's choosing, names the action and no more.
+    text = decision.text or turn.request.prompt
+    orders = decision.orders or arguments_of(turn, action).find(parse(text)[:])
+    decision = decision.model_copy(update={"orders": [_checked(turn, order) for order in orders]})
+    if turn.request.route_only or _question(turn, decision):
+        return decision
+    doable = (order for order in decision.orders if not order.refusal)
+    commands = [_command(turn, order, place) for place, order in enumerate(doable)]
+    return decision.model_copy(update={"commands": commands})
+
+
+def act(turn: Turn) -> Brief:
+    decision, wording = turn.decision, turn.character.wording
+    doable = [order for order in decision.orders if not order.refusal]
+    refusals = [_refusal(turn, order) for order in decision.orders if order.refusal]
+    if question := _question(turn, decision):
+        pending = turn.waiting_for("input")
+        kept = pending.decision.model_copy(update={"orders": doable})
+        is_whole = not any(missing(turn, order) for order in doable)
+        pending = Pending(waits_for="consent" if is_whole else "input", decision=kept)
+        lines = [*refusals, question]
+        return Brief(purpose="notice", lines=lines, status="needs_input", pending=pending)
+    if not doable:
+        return Brief(purpose="refuse", lines=refusals, status="unavailable")
+    says = [_action(turn, order).says for order in doable]
+    lines = [
+        Line(own or wording.acting, **_spoken(turn, order))
+        for order, own in zip(doable, says, strict=True)
+    ]
+    # Only a stock line is sure to say which part was left undone.
+    purpose: Purpose = "notice" if any(says) or refusals else "acknowledge"
+    return Brief(purpose=purpose, lines=[*lines, *refusals], commands=decision.commands)
+
+
+def missing(turn: Turn, order: Order) -> ActionArgument | None:
+    """The first argument that has no allowed value yet."""
+    action, values = _action(turn, order), _values(turn, order)
+    arguments = arguments_of(turn, action)
+    for argument in action.arguments:
+        value = values.get(argument.name)
+        if argument.type == "integer":
+            if value is None or not argument.allows(value):
+                return argument
+        elif value not in arguments.allowed(argument):
+            return argument
+    return None
+
+
+def candidates(turn: Turn, order: Order, argument: ActionArgument) -> list[str]:
+    """Those that a question back names."""
+    allowed = arguments_of(turn, _action(turn, order)).allowed(argument)
+    fitting = [value for value in order.candidates.get(argument.name, []) if value in allowed]
+    return (fitting or allowed)[:MOST_NAMED]
+
+
+def _checked(turn: Turn, order: Order) -> Order:
+    request, action = turn.request, action_named(turn.character, order.action)
+    if action is None:
+        return order.refused("unserved")
     if request.restrict_actions and action.name not in request.allowed_actions:
-        return Brief.saying(Line(wording.cannot_act), "unavailable")
-    defaults = {a.name: a.default for a in action.arguments if a.default is not None}
-    wanted = [defaults | values for values in _arguments(turn, action)]
-    for values in wanted:
-        for argument in action.arguments:
-            if argument.name not in values or not argument.allows(values[argument.name]):
-                return _ask(turn, argument)
-    commands = [_command(turn, action, values) for values in wanted]
-    lines = [Line(action.says or wording.acting, **values) for values in wanted]
-    return Brief(purpose="notice", lines=lines, commands=commands)
+        return order.refused("not_now")
+    argument = None if order.refusal else missing(turn, order)
+    if argument and argument.type == "thing" and not candidates(turn, order, argument):
+        return order.refused("not_now")
+    return order
 
 
-def _arguments(turn: Turn, action: GameAction) -> list[Values]:
-    """From the part that gives the order: in "I lost my key, give me a candle", not the key."""
-    if turn.decision.continues:
-        return find_arguments(action, turn.text)
-    parts = [part for sentence in sentences(turn.text) for part in _PART_BREAK.split(sentence)]
-    named = [part for part in parts if supplies(action, part)]
-    if len(named) > 1:
-        classifier = turn.resources.classifiers.fitted(turn.request.agent_id)
-        chances = {
-            part: classifier.read(part).score(Choice("route", action.name)) for part in named
-        }
-        asides = {
-            p for p in named if chances[p] < _ASIDE * max(chances.values()) and _is_statement(p)
-        }
-        parts = [part for part in parts if part not in asides]
-    return find_arguments(action, ", ".join(part.rstrip(".!?") for part in parts))
+def _action(turn: Turn, order: Order) -> GameAction:
+    return next(action for action in turn.character.action if action.name == order.action)
 
 
-def _is_statement(part: str) -> bool:
-    return any(token.bare in SUBJECT_PRONOUNS | AUXILIARIES for token in tokenize(part))
+def _values(turn: Turn, order: Order) -> dict[str, str | int]:
+    arguments = [a for a in _action(turn, order).arguments if a.name not in order.candidates]
+    return {a.name: a.default for a in arguments if a.default is not None} | order.values
 
 
-def _ask(turn: Turn, argument: ActionArgument) -> Brief:
+def _spoken(turn: Turn, order: Order) -> dict[str, str | int]:
+    """Its values, with a thing's name in place of its id."""
+    names = {thing.id: thing.name for thing in turn.request.things}
+    things = {a.name for a in _action(turn, order).arguments if a.type == "thing"}
+    values = _values(turn, order).items()
+    return {key: names[str(value)] if key in things else value for key, value in values}
+
+
+def _question(turn: Turn, decision: Decision) -> Line | None:
+    wording, orders = turn.character.wording, [o for o in decision.orders if not o.refusal]
+    for order in orders:
+        if argument := missing(turn, order):
+            return _ask_for(turn, order, argument)
+    grave = [order for order in orders if _action(turn, order).confirm or order.is_doubtful]
+    if grave and not decision.confirmed:
+        return Line(wording.confirm_action, do=spoken_list([_deed(turn, o) for o in grave]))
+    return None
+
+
+def _ask_for(turn: Turn, order: Order, argument: ActionArgument) -> Line:
     wording = turn.character.wording
-    if argument.type == "choice":
-        choices = spoken_list([value.replace("_", " ") for value in argument.values], "or")
-        question = Line(wording.ask_argument, name=argument.name, choices=choices)
-    else:
-        question = Line(wording.ask_number, minimum=argument.minimum, maximum=argument.maximum)
-    return Brief.saying(question, "needs_input", pending=turn.waiting_for("input"))
+    if argument.type == "integer":
+        return Line(wording.ask_number, minimum=argument.minimum, maximum=argument.maximum)
+    names = {thing.id: thing.name for thing in turn.request.things if argument.type == "thing"}
+    choices = [names.get(v, v.replace("_", " ")) for v in candidates(turn, order, argument)]
+    allowed = arguments_of(turn, _action(turn, order)).allowed(argument)
+    if len(order.candidates.get(argument.name) or allowed) > len(choices):
+        choices.append(wording.something_else[0])
+    name = "one" if argument.type == "thing" else argument.name
+    return Line(wording.ask_argument, name=name, choices=spoken_list(choices, "or"))
 
 
-def _command(turn: Turn, action: GameAction, values: Values) -> Command:
-    arguments = [Argument(name=a.name, value=str(values[a.name])) for a in action.arguments]
-    command_id = f"{turn.resources.services.new_job_id(turn.space)}-{turn.id}"
-    return Command(id=command_id, name=action.name, args=arguments)
+def _deed(turn: Turn, order: Order) -> str:
+    action, values = _action(turn, order), _spoken(turn, order)
+    if action.deed:
+        return action.deed.format(**values)
+    names = [action.name, *(str(values[argument.name]) for argument in action.arguments)]
+    return " ".join(names).replace("_", " ")
+
+
+def _refusal(turn: Turn, order: Order) -> Line:
+    wording = turn.character.wording
+    if order.refusal == "not_now":
+        return Line(wording.cannot_act)
+    deed = next(filter(None, map(as_deed, clauses(order.text))), "")
+    if order.refusal == "absent":
+        is_part = sum(other.text == order.text for other in turn.decision.orders) > 1
+        takes_things = any(a.type == "thing" for a in _action(turn, order).arguments)
+        if is_part or takes_things or not deed:
+            return Line(wording.not_here, thing=order.about)
+    return Line(wording.cannot_do_part, do=deed) if deed else Line(wording.cannot_do)
+
+
+def _command(turn: Turn, order: Order, place: int) -> Command:
+    values = _values(turn, order)
+    arguments = [
+        Argument(name=a.name, value=str(values[a.name])) for a in _action(turn, order).arguments
+    ]
+    # A retry gives the same ids, so that a game which has seen them doesn't act twice.
+    located = turn.resources.services.new_job_id(turn.space, seed=f"{turn.id} {place}")
+    return Command(id=f"{located}-{turn.id}", name=order.action, args=arguments)

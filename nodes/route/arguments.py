@@ -1,184 +1,319 @@
-"""Finds a game action's arguments in what the player said. Only declared values can come out."""
+"""Finds a game action's arguments in an order. Only declared values and present things come out."""
 
-from dataclasses import dataclass
-from difflib import SequenceMatcher
-
-from lemminflect import getAllLemmas
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from mindgate.character import ActionArgument, GameAction
-from mindgate.language.closed_classes import NUMBER_WORDS
-from mindgate.language.lexicon import Token, lemmas, tokenize
+from mindgate.decision import Order
+from mindgate.language import closed_classes as classes
+from mindgate.language.parser import parse
+from mindgate.nodes.read.clauses import choices_of, mentions_in
+from mindgate.nodes.read.phrases import PEOPLE, Phrase, phrases
+from mindgate.nodes.read.pointing import Scene
+from mindgate.service_catalog.speech import deeds
+from mindgate.turn import Thing
 
-Values = dict[str, str | int]
+if TYPE_CHECKING:
+    from spacy.tokens import Span
 
-_AMOUNTS = {"couple": 2, "pair": 2, "brace": 2, "dozen": 12, "single": 1}
-_JUST_ONE = frozenset({"a", "an", "another"})
-# A value after one of these is where the player is leaving, or what they don't want.
-_AGAINST = frozenset({"from", "out", "leave", "instead", "than", "without", "forget", "skip"})
-_AFTER_A_COUNT = frozenset({"please", "pls", "more", "if"})
-_REACH = 6
-_MISSPELT = 0.8
+_UNWANTED = classes.word_set("not without than instead except")
+_SOURCES = classes.word_set("from out")
+_JOINS = classes.word_set(", and plus then")
+_CORRECTIONS = classes.word_set("no nah sorry actually wait rather")
+_WHILES = classes.word_set("second sec minute min hour moment bit while")
+_HEARD_AS_NUMBERS = {"for": 4, "to": 2, "too": 2}
+_EXAMPLES_READ = 20
 
 
 @dataclass(frozen=True)
-class _Mention:
-    value: str
-    start: int
-    end: int
+class _Target:
+    phrase: Phrase | None
+    count: float | None = None
 
 
-def find_arguments(action: GameAction, text: str) -> list[Values]:
-    """A set of values for each command: "bread and two ales" is two. Unsaid ones are left out.
+@dataclass(frozen=True)
+class Arguments:
+    """Reads one action's arguments, against what is here and what was said."""
 
-    A later line answers a question about an earlier one, and overrides it: in a list, only
-    the values that aren't allowed.
-    """
-    found: list[Values] = [{}]
-    for line in text.split("\n"):
-        later = _in_line(action, line)
-        if len(later) > 1:
-            found = [found[0] | values for values in later]
-        else:
-            kept = (_allowed(action, values) if found[1:] else {} for values in found)
-            found = [values | later[0] | sure for values, sure in zip(found, kept, strict=True)]
-    return found
+    action: GameAction
+    around: Scene
+    own_name: str = ""
+    """The character's, since "follow me, Marta" names nobody to follow."""
+    synonyms: Callable[[str, Sequence[Thing]], list[str]] | None = None
+    """Finds the things for which a word is just another name."""
+
+    def find(self, span: "Span", is_wish: bool = False) -> list[Order]:
+        """An order for each command: "bread and two ales" is two. Unsaid values are left out."""
+        found, order = self._phrases(span), Order(action=self.action.name, text=span.text)
+        numbers = [a.name for a in self.action.arguments if a.type == "integer"]
+        said = [_whole(phrase.amount) for phrase in found if phrase.amount is not None]
+        counts = dict(zip(numbers, said, strict=False))
+        if (stranger := self._left_out(found)) is not None:
+            return [order.refused("no_argument", stranger.text)]
+        if not self._named:
+            return [order.model_copy(update={"values": counts})]
+        orders: list[Order] = []
+        for target in self._targets(found):
+            values = counts if numbers[1:] else {}
+            if len(numbers) == 1 and target.count is not None:
+                values = {numbers[0]: _whole(target.count)}
+            new = self._filled(order.model_copy(update={"values": values}), target, found, is_wish)
+            _add(orders, new, numbers[0] if len(numbers) == 1 else "")
+        return orders
+
+    def names_a_value(self, span: "Span") -> bool:
+        """Whether the verb's object is one of the action's own choices."""
+        choices = {value for argument in self._named for value in argument.values}
+        targets = self._targets(self._phrases(span)) if choices else []
+        named = (t.phrase.named for t in targets[:1] if t.phrase)
+        return any(mention and choices & set(mention.ids) for mention in named)
+
+    def is_specific(self, span: "Span") -> bool:
+        """Whoever wants "a bow" is still looking, unlike who wants "the Long Bow" or "that"."""
+        phrase = self._targets(self._phrases(span))[0].phrase
+        if phrase is None or not self._named or phrase.pointer or phrase.is_definite:
+            return True
+        if phrase.named:
+            return phrase.named.is_whole
+        return bool(phrase.preposition) and not phrase.is_general
+
+    def allowed(self, argument: ActionArgument) -> list[str]:
+        if argument.type == "choice":
+            return argument.values
+        kinds = {kind.casefold() for kind in argument.kinds}
+        return [t.id for t in self.around.things if not kinds or t.kind.casefold() in kinds]
+
+    @cached_property
+    def _named(self) -> list[ActionArgument]:
+        return [argument for argument in self.action.arguments if argument.type != "integer"]
+
+    @cached_property
+    def _scene(self) -> Scene:
+        """A choice's values are found as things are."""
+        choices = choices_of([self.action])
+        if not choices:
+            return self.around
+        takes_things = any(argument.type == "thing" for argument in self._named)
+        here = [t for t in self.around.things if takes_things or t.kind == "person"]
+        return replace(self.around, things=[*here, *choices])
+
+    @cached_property
+    def _examples(self) -> list[list[Phrase]]:
+        return [phrases(list(parse(text)), []) for text in self.action.examples[:_EXAMPLES_READ]]
+
+    def _phrases(self, span: "Span") -> list[Phrase]:
+        found = phrases(list(span), mentions_in(span.doc.text, self._scene.names))
+        if any(phrase.verb for phrase in found) or (not self._named and span.root.pos_ == "VERB"):
+            found = [
+                p for p in found if p.verb or self._is_asked_for(p, found)
+            ]  # before it stands who is called
+        kept: list[Phrase] = []
+        for phrase in found:
+            if kept and phrase.lead == ["of"]:
+                kept[-1] = self._joined(kept[-1], phrase)
+            elif not self._is_idle(phrase):
+                kept.append(phrase)
+        return kept
+
+    def _is_asked_for(self, phrase: Phrase, found: list[Phrase]) -> bool:
+        """The bread of "bread to go with my stew"."""
+        after = phrase.tokens[-1].doc[phrase.tokens[-1].i + 1 :][:1]
+        return phrase is found[0] and bool(phrase.named) and after.text.lower() in ("to", "for")
+
+    def _is_idle(self, phrase: Phrase) -> bool:
+        """Whether it names nothing to act on, as "a look", "tonight" and "please, love" don't."""
+        if phrase.text.casefold() in self.own_name.casefold().split():
+            return True
+        if phrase.mentions or not phrase.nouns:
+            return False
+        noun = phrase.nouns[-1].norm_
+        if noun.removesuffix("s") in _WHILES:
+            return bool(self._named) or phrase.amount is None
+        if phrase.amount is not None:
+            return False
+        is_call = phrase.lead[-1:] == [","] and phrase.words[0] not in classes.ARTICLES
+        return is_call or noun in classes.TIME_WORDS or (phrase.verb, noun) in deeds().idioms
+
+    def _joined(self, holder: Phrase, held: Phrase) -> Phrase:
+        """Both "a mug of ale" and "a pint of your best" are ale, but not "a pint of milk"."""
+        inner, outer = held.named, holder.named
+        is_person = inner and any(self._scene.by_id[i].kind == "person" for i in inner.ids)
+        is_choice = outer and outer.ids[0] not in self.around.by_id
+        is_alias = outer and holder.nouns[-1].lemma_.lower() not in outer.ids
+        if outer and not (is_choice and is_alias and held.nouns):
+            return holder
+        if (is_person and holder.nouns) or (outer and not inner and held.words[0] == "your"):
+            return holder
+        counted = [token for token in holder.tokens if token not in holder.nouns]
+        return replace(held, lead=holder.lead, tokens=[*counted, *held.tokens])
+
+    def _left_out(self, found: list[Phrase]) -> Phrase | None:
+        """Somebody or something that the order is about, and no argument could carry."""
+        if len(self._named) > 1 or not found:
+            return None
+        if self._named:
+            others = [p for p in found[1:] if p.preposition == "to" and self._is_person(p)]
+            others += found[:1] if self._is_recipient(found) else []
+            # "Take this to the mayor" shows that the author expects a recipient.
+            shown = (p for each in self._examples for p in each[1:] if others)
+            return None if not others or any(p.preposition == "to" for p in shown) else others[0]
+        first = found[0]
+        is_object = bool(first.verb and first.nouns and not first.lead and first.amount is None)
+        is_company = bool(first.lead) and first.lead[-1] in classes.PREPOSITIONS
+        is_direct = bool(first.verb) and not first.lead
+        if not (is_object or ((is_company or is_direct) and self._is_person(first))):
+            return None
+        shown = (p for each in self._examples for p in each[:1] if p.verb and p.nouns)
+        if any(not p.lead and not self._is_idle(p) for p in shown):
+            return None  # the noun is part of the action, as in "raise shields"
+        takes_me = any(f"{first.verb} me" in text.lower() for text in self.action.examples)
+        return first if takes_me or first.is_definite or self._is_person(first) else None
+
+    def _is_recipient(self, found: list[Phrase]) -> bool:
+        """The first of "give Wick an ale"."""
+        if len(found) < 2 or not found[0].verb or found[0].lead or found[1].lead:
+            return False
+        is_ware = found[0].named and not self._is_person(found[0])
+        return bool(found[1].nouns) and not is_ware and found[0].pointer in ("", "them", *PEOPLE)
+
+    def _is_person(self, phrase: Phrase) -> bool:
+        if named := phrase.named:
+            return any(self._scene.by_id[i].kind == "person" for i in named.ids)
+        is_name = bool(phrase.nouns) and phrase.tokens[0].pos_ == "PROPN"
+        return is_name or phrase.pointer in PEOPLE
+
+    def _targets(self, found: list[Phrase]) -> list[_Target]:
+        """The verb's own object, and whatever is listed with it."""
+        found = found[1:] if self._is_recipient(found) else found
+        wanted = [phrase for phrase in found if not _is_unwanted(phrase)]
+        wanted = [p for p in wanted if _SOURCES.isdisjoint(p.lead)] or wanted
+        if not wanted:
+            return [_Target(None)]
+        first = self._object(wanted)
+        targets, is_listing = [_target(first)], True
+        for phrase in wanted[wanted.index(first) + 1 :]:
+            joints = [at for at, word in enumerate(phrase.lead) if word in _JOINS]
+            after = phrase.lead[joints[-1] + 1 :] if joints else phrase.lead
+            is_prepositional = not classes.PREPOSITIONS.isdisjoint(after)
+            corrects = bool(joints) and not _CORRECTIONS.isdisjoint(phrase.lead)
+            if not phrase.nouns and phrase.amount is not None:
+                last = targets[-1]
+                touches = last.phrase and last.phrase.tokens[-1].i + 1 == phrase.tokens[0].i
+                is_its_count = last.count is None and (joints or touches) and not is_prepositional
+                if corrects or is_its_count:
+                    targets[-1] = _Target(last.phrase, phrase.amount)
+            elif corrects and phrase.nouns:
+                targets[-1] = _target(phrase)
+            elif (
+                joints
+                and phrase.nouns
+                and phrase.verb == first.verb
+                and (first.preposition if is_prepositional else is_listing)
+                and (not is_prepositional or "," not in phrase.lead or len(joints) > 1)
+            ):
+                targets, is_listing = [*targets, _target(phrase)], True
+            elif (
+                (last := targets[-1].phrase) is not None
+                and last.pointer == "it"
+                and not phrase.lead
+            ):
+                targets[-1] = _target(phrase)  # "make it a stew"
+            else:
+                is_listing = phrase.preposition == "for" and phrase.amount is None
+                is_listing = is_listing and bool(phrase.nouns)
+        return targets
+
+    def _object(self, wanted: list[Phrase]) -> Phrase:
+        first, later = wanted[0], [phrase for phrase in wanted[1:] if phrase.preposition]
+        if first.preposition and first.preposition not in ("to", "into", "for"):
+            return next((p for p in later if p.preposition in ("to", "into", "for")), first)
+        if first.preposition or not later:
+            return first
+        # Beside "look for my ring", "search the yard for the cat" shows that the cat is meant.
+        marks = {each[0].preposition for each in self._examples if each}
+        pairs = {(p.verb, p.preposition) for each in self._examples for p in each[1:]}
+        return next(
+            (p for p in later if p.preposition in marks and (p.verb, p.preposition) in pairs), first
+        )
+
+    def _filled(self, order: Order, target: _Target, found: list[Phrase], is_wish: bool) -> Order:
+        phrase, rest = target.phrase, list(self._named)
+        meant = {a.name: self._meant(phrase, a, is_wish) for a in rest}
+        own = next((argument for argument in rest if meant[argument.name]), None)
+        is_aside = phrase is None or phrase.is_general or (is_wish and phrase.preposition)
+        if own is None and phrase and phrase.nouns and not is_aside:
+            return order.refused("absent", phrase.name)
+        if own is not None:
+            order = order.given(own.name, meant[own.name])
+            rest.remove(own)
+        others = [p for p in found if phrase is None or p.tokens[0] != phrase.tokens[0]]
+        for argument in rest if own else ():
+            for other in others:
+                if ids := self._scene.resolve(other, self.allowed(argument)):
+                    order = order.given(argument.name, ids)
+                    others.remove(other)
+                    break
+        return order
+
+    def _meant(self, phrase: Phrase | None, argument: ActionArgument, is_wish: bool) -> list[str]:
+        scene, allowed = self._scene, self.allowed(argument)
+        focus = [thing.id for thing in scene.things if thing.focus and thing.id in allowed]
+        # Somebody who was merely spoken of must not be attacked on a guess.
+        is_safe = bool(argument.kinds) and "person" not in argument.kinds
+        understood = scene.latest(allowed) if is_safe else focus
+        if phrase is None or not (phrase.nouns or phrase.pointer):
+            return understood
+        if ids := scene.resolve(phrase, allowed):
+            return ids
+        if not phrase.nouns or phrase.named:
+            return []
+        misheard = scene.names.find(phrase.name, by_ear=True)
+        if misheard and misheard[-1].end == len(phrase.name):
+            return [i for i in misheard[-1].ids if i in allowed]
+        if self._stands_for_its_owner(phrase):
+            owners = [i for mention in phrase.mentions for i in mention.ids if i in allowed]
+            return owners or (scene.people(allowed) if phrase.words[0] in PEOPLE else [])
+        points = phrase.words[0] in ("this", "that") or (is_wish and phrase.preposition)
+        if points and understood:
+            return understood
+        wares = [t for t in self.around.things if t.id in allowed and t.kind != "person"]
+        return self.synonyms(phrase.name, wares) if self.synonyms and wares else []
+
+    def _stands_for_its_owner(self, phrase: Phrase) -> bool:
+        """As in "go through the doctor's pockets", and not in "kill the doctor's dog"."""
+        noun = phrase.nouns[-1].norm_
+        shown = (p for each in self._examples for p in each if p.nouns and p.words[0] in PEOPLE)
+        return (phrase.verb, noun) in deeds().idioms or any(p.words[-1] == noun for p in shown)
 
 
-def _allowed(action: GameAction, values: Values) -> Values:
-    """What needs no answer, with the defaults of what wasn't said."""
-    given = {a.name: (a, values.get(a.name, a.default)) for a in action.arguments}
-    return {name: v for name, (a, v) in given.items() if v is not None and a.allows(v)}
+def _target(phrase: Phrase) -> _Target:
+    is_bare_plural = bool(phrase.nouns) and phrase.tokens[0].tag_ == "NNS"
+    if phrase.lead[:1] in (["me"], ["us"]) and len(phrase.lead) == 2 and is_bare_plural:
+        return _Target(phrase, _HEARD_AS_NUMBERS.get(phrase.lead[1]))  # "give me for candles"
+    return _Target(phrase, phrase.amount)
 
 
-def _in_line(action: GameAction, line: str) -> list[Values]:
-    tokens = tokenize(line)
-    choices = [argument for argument in action.arguments if argument.type == "choice"]
-    numbers = [argument.name for argument in action.arguments if argument.type == "integer"]
-    mentions = {
-        argument.name: _wanted(_mentions(argument, tokens), tokens, line) for argument in choices
-    }
-    shared: Values = {name: found[0].value for name, found in mentions.items() if found}
-    # Only things that are counted can be listed: nobody goes to two places at once.
-    counted = mentions[choices[0].name] if choices and numbers else []
-    if not counted or len(numbers) > 1:
-        said = [amount for _, amount in _amounts(tokens)]
-        return [shared | dict(zip(numbers, said, strict=False))]
-    commands = []
-    for mention in counted:
-        values = shared | {choices[0].name: mention.value}
-        count = _count_of(mention, tokens, line, alone=len(counted) == 1)
-        commands.append(values if count is None else values | dict.fromkeys(numbers, count))
-    return commands
+def _is_unwanted(phrase: Phrase) -> bool:
+    return not _UNWANTED.isdisjoint(phrase.lead) or phrase.lead[-1:] == ["no"]
 
 
-def _mentions(argument: ActionArgument, tokens: tuple[Token, ...]) -> list[_Mention]:
-    phrases = [
-        (value, [token.bare for token in tokenize(phrase.replace("_", " "))], phrase == value)
-        for value in argument.values
-        for phrase in (value, *argument.synonyms.get(value, []))
-    ]
-    found = [
-        (_Mention(value, start, start + len(parts)), named)
-        for start in range(len(tokens))
-        for value, parts, named in sorted(phrases, key=lambda phrase: -len(phrase[1]))
-        if 0 < len(parts) <= len(tokens) - start and all(map(_is_form_of, tokens[start:], parts))
-    ]
-    kept: list[_Mention] = []
-    for mention, named in found:
-        # In "a pint of milk" the thing is what follows, unlike in "a pint of your best".
-        after = [token.word for token in tokens[mention.end : mention.end + 2]]
-        holds_another = not named and after[:1] == ["of"] and (after[1:] != ["your"] or found[1:])
-        if not holds_another and (not kept or mention.start >= kept[-1].end):
-            kept.append(mention)
-    return kept
+def _whole(amount: float) -> str | int:
+    """A fraction is kept as text, which no integer allows."""
+    return int(amount) if amount == int(amount) else str(amount)
 
 
-def _is_form_of(token: Token, word: str) -> bool:
-    said = token.bare
-    singular = said.removesuffix("s")
-    if word in (said, singular, f"{said}s", *getAllLemmas(said, "NOUN").get("NOUN", ())):
-        return True
-    unknown = len(said) > 2 and not lemmas(said) and said[0] == word[0] and token.is_content
-    return unknown and SequenceMatcher(None, singular, word.removesuffix("s")).ratio() >= _MISSPELT
+def _add(orders: list[Order], new: Order, number: str) -> None:
+    """ "An ale for me and an ale for him" is one order for two."""
 
+    def what(order: Order) -> dict[str, str | int]:
+        return {name: value for name, value in order.values.items() if name != number}
 
-def _wanted(mentions: list[_Mention], tokens: tuple[Token, ...], line: str) -> list[_Mention]:
-    """The first value that is asked for, and any that are listed with it."""
-    wanted: list[_Mention] = []
-    for mention in mentions:
-        before = _lead_up(mention, tokens, line)
-        words = [token.word for token in before]
-        if "to" in words:
-            before = before[: words.index("to")]
-        if any(t.word in _AGAINST or t.is_negation for t in before[:3]):
-            continue
-        if not wanted or (
-            _listed_after(wanted[-1], mention, tokens, line)
-            and all(mention.value != earlier.value for earlier in wanted)
-        ):
-            wanted.append(mention)
-    return wanted
-
-
-def _listed_after(first: _Mention, second: _Mention, tokens: tuple[Token, ...], line: str) -> bool:
-    between = tokens[first.end : second.start]
-    gap = line[tokens[first.end - 1].end : tokens[second.start].start]
-    joined = gap.lstrip().startswith((",", "&", "and ", "plus "))
-    verbs = any(token.is_content and set(lemmas(token.bare)) == {"VERB"} for token in between)
-    return joined and len(between) <= 4 and not verbs
-
-
-def _lead_up(mention: _Mention, tokens: tuple[Token, ...], line: str) -> list[Token]:
-    """The words before a value in its own clause, nearest first."""
-    before = []
-    for index in reversed(range(max(mention.start - _REACH, 0), mention.start)):
-        gap = line[tokens[index].end : tokens[index + 1].start]
-        if gap.strip(" -'") or tokens[index].word in ("and", "but"):
-            break
-        before.append(tokens[index])
-    return before
-
-
-def _count_of(mention: _Mention, tokens: tuple[Token, ...], line: str, alone: bool) -> int | None:
-    amounts = dict(_amounts(tokens))
-    for back, token in enumerate(_lead_up(mention, tokens, line), start=1):
-        if mention.start - back in amounts:
-            return amounts[mention.start - back]
-        if token.word in _JUST_ONE or token.word in ("us", "me"):
-            break
-    later = (
-        amount
-        for place, amount in amounts.items()
-        if place >= mention.end and _counts_back(place, mention, tokens, line)
-    )
-    return next(later, None) if alone else None
-
-
-def _counts_back(place: int, mention: _Mention, tokens: tuple[Token, ...], line: str) -> bool:
-    """True of "ale, three of them", but not of "ale for three friends" or "the key to room 7"."""
-    rest = [token.word for token in tokens[place + 1 : place + 3]]
-    counts_nothing_else = not rest or rest[0] in _AFTER_A_COUNT or rest[-1] in ("them", "those")
-    before = tokens[place - 1]
-    is_label = (
-        place > mention.end and before.is_content and line[before.end : tokens[place].start] == " "
-    )
-    return counts_nothing_else and not is_label
-
-
-def _amounts(tokens: tuple[Token, ...]) -> list[tuple[int, int]]:
-    """Each amount, by the place of its last word."""
-    amounts: list[tuple[int, int]] = []
-    for index, token in enumerate(tokens):
-        digits = NUMBER_WORDS.get(token.word, token.word.strip("x").replace(",", ""))
-        value = int(digits) if digits.isdecimal() and len(digits) < 10 else _AMOUNTS.get(token.word)
-        if value is None:
-            continue
-        if amounts and amounts[-1][0] == index - 1 and token.word.isalpha():
-            earlier = amounts.pop()[1]  # "twenty five", "two dozen"
-            value = earlier + value if earlier > value else earlier * value
-        elif token.word == "dozen" and "half" in [
-            t.word for t in tokens[max(index - 2, 0) : index]
-        ]:
-            value //= 2
-        amounts.append((index, value))
-    return amounts
+    same = next((o for o in orders if what(o) and what(o) == what(new)), None)
+    if same is None:
+        orders.append(new)
+    elif number:
+        counts: Sequence[str | int] = [order.values.get(number, 1) for order in (same, new)]
+        wrong = [count for count in counts if not isinstance(count, int) or count < 1]
+        same.values = same.values | {number: wrong[0] if wrong else sum(map(int, counts))}

@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mindgate.nodes.route.arguments import find_arguments
+from mindgate.language.parser import parse
+from mindgate.nodes.read.pointing import Scene
+from mindgate.nodes.route.arguments import Arguments
 from mindgate.service_catalog.characters import load_characters
 from mindgate.service_catalog.loading import load_catalog
 
@@ -14,6 +16,10 @@ ACTIONS = {a.name: a for a in load_characters(None, load_catalog(None))["innkeep
 @pytest.fixture
 def order(mind):
     return partial(mind.turn, agent_id="innkeeper")
+
+
+def find_arguments(action, text):
+    return [order.values for order in Arguments(action, Scene([])).find(parse(text)[:])]
 
 
 def commands(reply):
@@ -33,21 +39,15 @@ def commands(reply):
         ("give", "candels x4", [{"item": "candle", "count": 4}]),
         ("give", "stew, two of them", [{"item": "stew", "count": 2}]),
         ("give", "the key to room 7", [{"item": "key"}]),
-        ("give", "I rode 12 miles, get me a stew", [{"item": "stew"}]),
         ("give", "not ale, bread", [{"item": "bread"}]),
         ("give", "bread to go with my stew", [{"item": "bread"}]),
         ("give", "bread and two ales", [{"item": "bread"}, {"item": "ale", "count": 2}]),
         ("give", "twenty-five keys", [{"item": "key", "count": 25}]),
         ("give", "1,000 ales", [{"item": "ale", "count": 1000}]),
-        (
-            "give",
-            "2 ales and 50 keys\n3",
-            [{"item": "ale", "count": 2}, {"item": "key", "count": 3}],
-        ),
         ("give", "my sword can handle it", [{}]),
         ("go_to", "go from the kitchen to the stable", [{"place": "stables"}]),
-        ("go_to", "get out of the cellar and mind the door", [{"place": "door"}]),
-        ("go_to", "the cellar and the kitchen", [{"place": "cellar"}]),
+        ("go_to", "get out of the cellar and into the kitchen", [{"place": "kitchen"}]),
+        ("go_to", "the cellar and the kitchen", [{"place": "cellar"}, {"place": "kitchen"}]),
     ],
 )
 def test_arguments_are_found(action, text, found):
@@ -75,7 +75,7 @@ def test_an_order_comes_back_as_a_command(order):
 def test_a_missing_argument_is_asked_for(order):
     asked = order("Give me three of those.")
     assert (asked.route, asked.status, asked.commands) == ("give", "needs_input", [])
-    assert "ale, bread, stew, key or candle" in asked.response
+    assert "ale, bread, stew or something else" in asked.response
     assert commands(order("candles")) == [("give", {"item": "candle", "count": "3"})]
 
 
@@ -84,6 +84,9 @@ def test_a_value_that_isnt_allowed_never_comes_out(order):
     assert (asked.status, asked.commands) == ("needs_input", [])
     assert commands(order("ten")) == [("give", {"item": "ale", "count": "10"})]
     assert order("Give me your sword.").commands == []
+    assert order("2 ales and 50 keys").status == "needs_input"
+    assert [values["count"] for _, values in commands(order("3"))] == ["2", "3"]
+    order("Give me 50 ales.")
     assert order("never mind").response == "Suit yourself."
 
 
@@ -107,6 +110,7 @@ def test_talk_about_an_action_triggers_none(order, talk):
     [
         ("Well, give me an ale.", [("give", {"item": "ale", "count": "1"})]),
         ("I lost my key, give me a candle.", [("give", {"item": "candle", "count": "1"})]),
+        ("I rode 12 miles, get me a stew", [("give", {"item": "stew", "count": "1"})]),
         ("My horse is lame. Go to the cellar.", [("go_to", {"place": "cellar"})]),
         (
             "Give me an ale.\nAnd two stews.",

@@ -1,8 +1,10 @@
 """Each character's catalog and classifiers, built on first use and shared where they are alike."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from threading import Lock
 
+from mindgate.character import Character
 from mindgate.decision import Act, Example
 from mindgate.errors import ConfigError, InvalidInputError
 from mindgate.inference.classifiers.features import Features
@@ -14,11 +16,15 @@ from mindgate.nodes.classify.classifiers.cascade import Cascade, QuickFirst
 from mindgate.nodes.classify.classifiers.fitted import FittedClassifier
 from mindgate.nodes.classify.classifiers.generative import GenerativeClassifier
 from mindgate.nodes.classify.classifiers.lessons import Lesson, Lessons
+from mindgate.nodes.classify.classifiers.repertoire import Repertoire, own_examples
+from mindgate.nodes.classify.classifiers.restricted import Restricted
+from mindgate.nodes.read.speech import Speech
 from mindgate.service_catalog.catalog import Catalog
 from mindgate.service_catalog.characters import Characters, catalog_for
 from mindgate.service_catalog.loading import labelled
 from mindgate.settings import Settings
 from mindgate.settings.nodes import ClassifySettings
+from mindgate.text import words
 
 NAMES = ("default", "keyword", "similarity", "generative", "cascade")
 
@@ -35,6 +41,19 @@ class _Kit:
         self.fitted: Shelf[FittedClassifier] = Shelf()
 
 
+@dataclass
+class _Part:
+    """What one character has of its own."""
+
+    character: Character
+    kit: _Kit
+    """With its actions as routes, for the classifiers that know nothing of orders."""
+    shared: _Kit
+    """What the default classifier is fitted to."""
+    lessons: dict[str, Example]
+    repertoire: Shelf[Repertoire] = field(default_factory=Shelf)
+
+
 class Classifiers:
     def __init__(
         self, settings: Settings, models: Models, catalog: Catalog, characters: Characters
@@ -45,7 +64,9 @@ class Classifiers:
         self._lessons = Lessons(settings.data_dir)
         self._features: Shelf[Features] = Shelf()
         self._teaching = Lock()
-        self._kits: dict[str, _Kit] = {}
+        self._speech: Shelf[Speech] = Shelf()
+        self._whole = _Kit(catalog)
+        self._parts: dict[str, _Part] = {}
         self._taught: list[Lesson] | None = None
         self.learn_from(self._lessons)
 
@@ -60,25 +81,40 @@ class Classifiers:
             self._adopt(self._lessons.read(), fit=True)
 
     def catalog(self, agent_id: str) -> Catalog:
-        return self._kit(agent_id).catalog
+        return self._part(agent_id).kit.catalog
 
     def get(
         self, agent_id: str, name: str, settings: ClassifySettings, always_routes: bool = False
     ) -> Classifier:
-        return self._build(self._kit(agent_id), name, settings, always_routes)
+        """The default one doesn't score game actions: `repertoire` does."""
+        part = self._part(agent_id)
+        if name != "default":
+            return self._build(part.kit, name, settings, always_routes)
+        return self._restricted(part, self._build(part.shared, name, settings, always_routes))
 
     def fitted(self, agent_id: str) -> FittedClassifier:
-        return self._fitted(self._kit(agent_id), self._settings.encoder)
+        return self._fitted(self._part(agent_id).shared, self._settings.encoder)
+
+    def speech(self) -> Speech:
+        encoder = self._settings.clause_encoder
+        return self._speech.get(
+            encoder, lambda: Speech(self._features_of(encoder), self._cache_dir)
+        )
+
+    def repertoire(self, agent_id: str) -> Repertoire:
+        return self._repertoire(self._part(agent_id))
+
+    def lesson(self, agent_id: str, text: str) -> Example | None:
+        """What these very words were taught to mean."""
+        return self._part(agent_id).lessons.get(_key(text))
 
     def read_acts(self, texts: Sequence[str]) -> list[dict[Act, float]]:
         classifier = self.get("default", "default", self._settings)
         return [dict(classifier.read(text).acts) for text in texts]
 
     def warm_up(self) -> None:
-        # Memory and yes-or-no answers use the default classifier, whatever the strategy.
-        for kit in self._kits.values():
-            self._warm_up_default(kit)
-            self._warm_up(kit)
+        for part in self._parts.values():
+            self._warm_up(part)
 
     def teach(self, agent_id: str, text: str, label: str) -> None:
         """Keep a corrected example, and fit again. Turns use the old fit until the new is ready."""
@@ -88,41 +124,62 @@ class Classifiers:
             raise InvalidInputError(str(error)) from error
         lesson = Lesson(agent_id=agent_id, **example._asdict())
         with self._teaching:
-            kit = self._kit_for(agent_id, [*self._lessons.read(), lesson])
-            self._warm_up(kit)
+            part = self._part_for(agent_id, [*self._lessons.read(), lesson])
+            self._warm_up(part)
             self._lessons.add(lesson)
-            self._kits[agent_id] = kit
+            self._parts[agent_id] = part
 
     def _adopt(self, lessons: list[Lesson], *, fit: bool) -> None:
         if lessons != self._taught:
             for agent_id in self.characters:
-                kit = self._kit_for(agent_id, lessons)
-                if fit and kit is not self._kits[agent_id]:
-                    self._warm_up(kit)
-                self._kits[agent_id] = kit
+                part = self._part_for(agent_id, lessons)
+                if fit:
+                    self._warm_up(part)
+                self._parts[agent_id] = part
             self._taught = lessons
 
-    def _kit(self, agent_id: str) -> _Kit:
+    def _part(self, agent_id: str) -> _Part:
         self.characters[agent_id]  # an unknown character is an error
-        return self._kits[agent_id]
+        return self._parts[agent_id]
 
-    def _kit_for(self, agent_id: str, lessons: list[Lesson]) -> _Kit:
-        catalog = catalog_for(self.characters[agent_id], self.whole_catalog)
+    def _part_for(self, agent_id: str, lessons: list[Lesson]) -> _Part:
+        character, shared = self.characters[agent_id], self.whole_catalog
+        catalog = catalog_for(character, shared)
         if own := [Example(x.text, x.act, x.route) for x in lessons if x.agent_id == agent_id]:
             catalog = catalog.corrected(own)
-        return next((kit for kit in self._kits.values() if kit.catalog == catalog), _Kit(catalog))
+        # Only what sets services apart needs a fit of its own.
+        served = catalog.without(action.name for action in character.action)
+        if served.services and not set(served.own_examples()) <= set(shared.own_examples()):
+            shared = served
+        known = {_key(e.text): e for e in own if not e.route or e.route in catalog.routes}
+        return _Part(character, self._kit_for(catalog), self._kit_for(shared), known)
 
-    def _warm_up(self, kit: _Kit) -> None:
+    def _kit_for(self, catalog: Catalog) -> _Kit:
+        parts = self._parts.values()
+        kits = [self._whole, *(kit for part in parts for kit in (part.kit, part.shared))]
+        return next((kit for kit in kits if kit.catalog == catalog), _Kit(catalog))
+
+    def _repertoire(self, part: _Part) -> Repertoire:
+        def make() -> Repertoire:
+            examples = own_examples(part.character, part.kit.catalog, self.whole_catalog)
+            return Repertoire(part.character, examples, self.speech(), self._cache_dir)
+
+        return part.repertoire.get("", make)
+
+    def _restricted(self, part: _Part, classifier: Classifier) -> Classifier:
+        routes = part.kit.catalog.routes.keys() - {a.name for a in part.character.action}
+        is_whole = routes >= part.shared.catalog.routes.keys()
+        return classifier if is_whole else Restricted(classifier, routes)
+
+    def _warm_up(self, part: _Part) -> None:
+        # Memory and yes-or-no answers use the default classifier, whatever the strategy.
+        self._build(part.shared, "default", self._settings, always_routes=False)
+        self._fitted(part.shared, self._settings.encoder)
+        self._repertoire(part)
         strategy = self._settings.strategy
         for name in self._settings.cascade if strategy == "cascade" else [strategy]:
-            if name == "default":
-                self._warm_up_default(kit)
-            elif name in NAMES:
-                self._build(kit, str(name), self._settings, always_routes=False)
-
-    def _warm_up_default(self, kit: _Kit) -> None:
-        self._build(kit, "default", self._settings, always_routes=False)
-        self._fitted(kit, self._settings.encoder)
+            if name in NAMES and strategy != "default":
+                self._build(part.kit, str(name), self._settings, always_routes=False)
 
     def _build(
         self, kit: _Kit, name: str, settings: ClassifySettings, always_routes: bool
@@ -161,3 +218,7 @@ class Classifiers:
         return self._features.get(
             encoder, lambda: Features(self._models.encoder(encoder), self._cache_dir)
         )
+
+
+def _key(text: str) -> str:
+    return " ".join(words(text)) or text.strip()
