@@ -21,6 +21,7 @@ from mindgate.gateway.bundle.packages import add_packages, needed_distributions
 from mindgate.gateway.bundle.runtime import PACKAGES, PROGRAM, add_runtime
 from mindgate.gateway.bundle.start import CONFIG, LLAMA, MODELS
 from mindgate.gateway.bundle.tools import BundleError
+from mindgate.inference import parser_model
 from mindgate.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -60,6 +61,7 @@ def _fill(home: Path, settings: Settings, with_voices: bool) -> None:
     everything = [
         notices.of_distribution(distribution("mindgate")),
         *map(notices.of_model, dict.fromkeys(models.names)),
+        notices.of_parser(home / MODELS / parser_model.FOLDER),
         *notices.of_runtime(llama_licence, libraries),
         *map(notices.of_distribution, distributions),
     ]

@@ -8,7 +8,7 @@ from pydantic import SecretStr
 
 from mindgate.settings import Settings, merge
 
-_OF_THIS_MACHINE = {"host", "port", "data_dir", "model_dir", "logs"}
+_OF_THIS_MACHINE = {"host", "port", "data_dir", "model_dir", "parser_model", "logs"}
 
 
 def config_text(settings: Settings, changes: Mapping[str, Any]) -> str:

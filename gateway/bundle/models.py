@@ -15,7 +15,7 @@ from safetensors.numpy import save
 
 from mindgate.gateway.assembly import prepared
 from mindgate.gateway.bundle.tools import copy
-from mindgate.inference import hub
+from mindgate.inference import hub, parser_model
 from mindgate.inference.classifiers.cache import load_arrays, save_arrays
 from mindgate.inference.encoders.checkpoint import FINGERPRINT_FILE
 from mindgate.inference.encoders.runner import fingerprint_of
@@ -52,6 +52,7 @@ class ModelCopier:
             in_use = resources.models.describe()
             for source in sorted({model.name for model in in_use if model.role != "chat"}):
                 self._add_encoder(source)
+            self._add_parser()
             self._add_classifiers(sorted(fitted), resources)
             if with_voices:
                 self._add_voices(resources)
@@ -97,6 +98,11 @@ class ModelCopier:
         if self._settings.nodes.classify.encoder == source:
             self._change({"nodes": {"classify": {"encoder": repo}}})
         self.names.append(name)
+
+    def _add_parser(self) -> None:
+        folder = parser_model.fetch_parser(self._cache, self._settings.parser_model)
+        for file in filter(Path.is_file, folder.rglob("*")):
+            copy(file, self._target / parser_model.FOLDER / file.relative_to(folder))
 
     def _add_classifiers(self, files: list[Path], resources: Resources) -> None:
         catalogs = map(resources.classifiers.catalog, resources.characters)

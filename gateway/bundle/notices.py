@@ -1,5 +1,6 @@
 """THIRD-PARTY-NOTICES.txt: the licence of everything in a bundle."""
 
+import json
 import logging
 import re
 import shutil
@@ -83,6 +84,13 @@ def of_model(name: str) -> Notice:
             *(name, licence, NOTICES),
         )
     return Notice(f"Model: {source}", licence, "\n".join(lines))
+
+
+def of_parser(folder: Path) -> Notice:
+    """A spaCy model comes with its licence, and with the terms of the texts that it learnt from."""
+    about = json.loads((folder / "meta.json").read_text("utf-8"))
+    name = f"Model: spaCy's {about['lang']}_{about['name']} {about['version']}"
+    return Notice(name, about.get("license") or _UNKNOWN, _read(sorted(folder.glob("LICENSE*"))))
 
 
 def of_runtime(llama_licence: Path, libraries: Collection[Path]) -> Iterator[Notice]:

@@ -25,6 +25,7 @@ _MAPPED_FOLDERS = (
     "service_catalog",
 )
 _UNUSED_FOLDERS = ("..", "bin", "include", "lib", "lib64", "llama_cpp/lib", "onnx/backend/test")
+_FOR_DOWNLOADS = {"py-rattler"}  # a bundle has its parser already
 _UNUSED_SUFFIXES = (".pyc", ".pyi", ".pxd", ".pyx", ".h", ".a", ".lib")
 _CHECKED_BY_HASH = (0b11).to_bytes(4, "little")  # PEP 552
 
@@ -39,7 +40,8 @@ def needed_distributions(extras: Collection[str]) -> list[Distribution]:
         except PackageNotFoundError:
             raise BundleError(f"The bundle needs {name}. Install it with pip.") from None
         for need in map(Requirement, found[name].requires or []):
-            if need.marker is None or need.marker.evaluate({"extra": extra}):
+            is_wanted = need.marker is None or need.marker.evaluate({"extra": extra})
+            if is_wanted and canonicalize_name(need.name) not in _FOR_DOWNLOADS:
                 more = [(canonicalize_name(need.name), each) for each in ("", *need.extras)]
                 wanted += [pair for pair in more if pair not in wanted]
     return [found[name] for name in sorted(found) if name != "mindgate"]

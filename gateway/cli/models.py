@@ -40,7 +40,8 @@ def pull(names: Names = None, config: Config = None) -> None:
 
 @app.command("list")
 def list_models(config: Config = None) -> None:
-    """Show the presets, the configured chat models, and which are downloaded."""
+    """Show the presets, the configured chat models, the parser, and which are downloaded."""
+    from mindgate.inference import parser_model
     from mindgate.inference.weights.library import Library
 
     settings = load_settings(config)
@@ -65,5 +66,9 @@ def list_models(config: Config = None) -> None:
             PRESETS[name].licence if name in PRESETS else "",
             "chat_model" if name == in_use else "",
         )
+    is_here = parser_model.find_parser(settings.model_dir, settings.parser_model)
+    table.add_row(
+        parser_model.NAME, "ready" if is_here else "not fetched", parser_model.LICENCE, "parser"
+    )
     console.print(table)
     console.print(f"\nModels are kept in {settings.model_dir}.", soft_wrap=True)

@@ -107,6 +107,7 @@ def test_missing_and_damaged_models_are_named_and_not_downloaded(monkeypatch, tm
     found = doctor()
     assert found["Chat model"].startswith("problem not/fetched isn't downloaded")
     assert "models pull" in found["Encoders"]
+    assert "isn't a spaCy model" in doctor('parser_model = "nowhere"')["Parser"]
     assert not (tmp_path / "empty").exists()
     Path("cut.gguf").write_bytes(b"GGUF")
     monkeypatch.setenv("MINDGATE_CHAT_MODEL", "cut.gguf")

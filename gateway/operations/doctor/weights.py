@@ -10,7 +10,7 @@ from rich.filesize import decimal
 
 from mindgate.errors import ModelError
 from mindgate.gateway.operations.doctor import Finding
-from mindgate.inference import hub
+from mindgate.inference import hub, parser_model
 from mindgate.inference.encoders.checkpoint import FINGERPRINT_FILE, read_config
 from mindgate.inference.weights.library import Library
 from mindgate.nodes.read.text_head import shipped_head
@@ -20,7 +20,7 @@ from mindgate.settings import Settings
 from mindgate.settings.models import DEFAULT_NAME, ModelSettings
 
 _MEMORY_ENCODERS = {"encoder", "reranker", "reader", "paraphrase", "entailment"}
-_PROCESS_BYTES = 600_000_000  # Python, its libraries and the fitted catalogs
+_PROCESS_BYTES = 700_000_000  # Python, its libraries, the parser and the fitted catalogs
 _CONVERTED_SHARE = 0.2  # an encoder comes as float32, and runs as int8 without its word table
 _LIMIT_FILES = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _PULL = "Run `mindgate models pull` while you are online."
@@ -51,8 +51,18 @@ def check_models(settings: Settings, catalog: Catalog, engine_runs: bool) -> Ite
         yield Finding("problem", "Encoders", text)
     else:
         yield Finding("ok", "Encoders", f"All {len(sizes)} are here.")
+    yield _check_parser(settings)
     needs["encoders"] = sum(sizes.values())
     yield _fit(needs | {"the rest": _PROCESS_BYTES})
+
+
+def _check_parser(settings: Settings) -> Finding:
+    try:
+        if not parser_model.find_parser(settings.model_dir, settings.parser_model):
+            raise ModelError(f"{parser_model.NAME} isn't downloaded. {_PULL}")
+    except ModelError as error:
+        return Finding("problem", "Parser", str(error))
+    return Finding("ok", "Parser", "Its model is here.")
 
 
 def _local_models(settings: Settings, catalog: Catalog) -> dict[str, ModelSettings]:
