@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
-from itertools import combinations
 from typing import NamedTuple
 
 from lemminflect import getInflection
@@ -83,8 +82,8 @@ def deeds() -> Deeds:
         for key in ("do", "own", "orders", "wishes")
         for phrase in _split(deed.get(key, ""))
     ]
-    literal = ([token.bare for token in content(_SLOT.sub("", phrase))] for phrase in phrases)
-    idioms = frozenset(pair for words in literal for pair in combinations(words, 2))
+    literal = ((p.split()[0], content(_SLOT.sub("", p))) for p in phrases)
+    idioms = frozenset((verb, token.bare) for verb, words in literal for token in words)
     near = {name: deed.get("near", []) for name, deed in found.items()}
     spoken = frozenset(name for name, deed in found.items() if deed.get("words_will_do"))
     wished = frozenset(name for name, deed in found.items() if deed.keys() & {"own", "wishes"})

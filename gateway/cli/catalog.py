@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Work on a catalog of routes.", no_args_is_help=True)
 
 _SCORES_SHOWN = 8
-_GOOD_EXAMPLES = 10
 _CONFUSED_SHARE = 0.05
 
 
@@ -49,6 +48,10 @@ def explain(
     with _classifiers(settings) as classifiers:
         scoring = classifiers.get(agent_id, str(node.strategy), node).read(text)
         routes = classifiers.catalog(agent_id)
+        if node.strategy == "default":
+            repertoire, heard = classifiers.repertoire(agent_id), classifiers.speech().hear(text)
+            order = repertoire.scoring(heard, repertoire.is_order(heard), repertoire.which(heard))
+            scoring = order if order.best().route else scoring
     decision = cautious_verdict(routes, scoring, text, node.threshold, may_ask=True)
     table = Table("reading", "probability" if scoring.calibrated else "score", "", box=None)
     for choice in scoring.ranked()[:_SCORES_SHOWN]:
@@ -70,13 +73,13 @@ def check(
     from mindgate.nodes.classify.classifiers.review import review
 
     with _classifiers(load_settings(config, catalog=file or catalog)) as classifiers:
-        reviews = review(classifiers.fitted(agent_id))
+        reviews = review(classifiers, agent_id)
     if not reviews:
         console.print("The catalog is valid, and has no services.")
         return
     table = Table("route", "examples", "right when left out", box=None)
     for reviewed in reviews:
-        table.add_row(reviewed.route, str(reviewed.examples - 1), f"{reviewed.accuracy:.0%}")
+        table.add_row(reviewed.route, str(reviewed.written), f"{reviewed.accuracy:.0%}")
     console.print(table)
     advice = [line for reviewed in reviews for line in _advice(reviewed)]
     console.print(
@@ -86,8 +89,8 @@ def check(
 
 def _advice(reviewed: "RouteReview") -> Iterator[str]:
     route = reviewed.route
-    if (written := reviewed.examples - 1) < _GOOD_EXAMPLES:  # one is the description
-        yield f"{route} has {written} examples. Add {_GOOD_EXAMPLES - written} more, all different."
+    if (lacking := reviewed.enough - reviewed.written) > 0:
+        yield f"{route} has {reviewed.written} examples. Add {lacking} more, all different."
     for other, texts in reviewed.mistaken_for.items():
         if len(texts) >= _CONFUSED_SHARE * reviewed.examples:
             yield (

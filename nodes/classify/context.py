@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from mindgate.decision import CLARIFY, CONVERSE, MEMORY_READ, MEMORY_WRITE, Act, Choice, Decision
-from mindgate.language.lexicon import content
 from mindgate.memory import TurnRecord
 from mindgate.nodes.classify.classifiers.base import Classifier, Scoring
 from mindgate.nodes.classify.verdict import verdict
@@ -79,8 +78,17 @@ def follow_up(turn: Turn, scoring: Scoring) -> Decision | None:
     if earlier is None:
         return None
     same = Choice("route", earlier.route) if earlier.action == "route" else Choice(earlier.action)
-    if not same.route and _only_goes_on(turn, same):
-        same = CONVERSE
+    if not same.route and turn.reading.only_goes_on:
+        fields: dict[str, object] = {
+            "act": Act.CHAT,
+            "confidence": round(turn.reading.chance("ask"), 4),
+        }
+        rule = "It asks the character to go on."
+        return verdict(
+            turn.catalog, scoring, CONVERSE, turn.request.prompt, rule, calibrated=False, **fields
+        )
+    if same == MEMORY_WRITE and turn.reading.questions:
+        return None
     if not scoring.acts:
         leaning = scoring.score(CLARIFY)
     else:
@@ -94,7 +102,7 @@ def follow_up(turn: Turn, scoring: Scoring) -> Decision | None:
     if continuing <= max(rivals) or leaning < _NEW_REQUEST * scoring.score(same):
         return None
     prompt = turn.request.prompt
-    fields: dict[str, object] = {"confidence": round(continuing / (continuing + sum(rivals)), 4)}
+    fields = {"confidence": round(continuing / (continuing + sum(rivals)), 4)}
     if same.route:  # the other branches read the earlier turns for themselves
         fields |= {
             "act": Act.FOLLOW_UP,
@@ -105,11 +113,6 @@ def follow_up(turn: Turn, scoring: Scoring) -> Decision | None:
         fields["act"] = Act.CHAT
     rule = f"It continues the last turn of {same.name}."
     return verdict(turn.catalog, scoring, same, prompt, rule, calibrated=False, **fields)
-
-
-def _only_goes_on(turn: Turn, same: Choice) -> bool:
-    """ "Why?" tells nothing to store, and names nothing to recall."""
-    return not content(turn.request.prompt) if same == MEMORY_READ else bool(turn.reading.questions)
 
 
 def _open_turn(turn: Turn) -> TurnRecord | None:

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from mindgate.decision import CONVERSE, Act, Choice, Decision, Order
-from mindgate.nodes.classify.classifiers.base import Scoring
+from mindgate.decision import Choice, Decision, Order
 from mindgate.nodes.classify.verdict import verdict
 from mindgate.nodes.read import Clause
 from mindgate.nodes.read.pointing import Scene
@@ -57,11 +56,11 @@ def ordered(turn: Turn, threshold: float) -> Decision | None:
         acted_on += [request] if found and request.action else []
     if not acted_on:
         return None
-    first = acted_on[0]
+    first, repertoire = acted_on[0], turn.resources.classifiers.repertoire(turn.request.agent_id)
     is_offer = any(first.clause is offer for offer in turn.reading.offers)
     return verdict(
         turn.catalog,
-        scoring_of(turn, first.clause, first.is_order, first.chances),
+        repertoire.scoring(first.clause.heard, first.is_order, first.chances),
         Choice("route", first.action),
         turn.request.prompt,
         "It takes up the character's offer." if is_offer else "",
@@ -75,20 +74,6 @@ def is_errand(clause: Clause) -> bool:
     """Whether it so plainly asks for a deed that, if no action does it, that must be said."""
     heard = clause.heard
     return heard.chances["order"] >= SURELY and bool(clause.grammar.verb) and heard.needs_a_deed
-
-
-def scoring_of(turn: Turn, clause: Clause, is_order: float, chances: dict[str, float]) -> Scoring:
-    repertoire = turn.resources.classifiers.repertoire(turn.request.agent_id)
-    scores = {Choice("route", action): is_order * chance for action, chance in chances.items()}
-
-    def ground(choice: Choice) -> str:
-        if not choice.route:
-            return "It may be talk, or an order for something else."
-        example = turn.catalog.quote(repertoire.ground(choice.route, clause.heard))
-        return f"Nearest example of {choice.name}: {example}."
-
-    scores[CONVERSE] = max(1 - sum(scores.values()), 0)
-    return Scoring(scores, "default", ground, acts={Act.REQUEST: is_order})
 
 
 def _requests(turn: Turn) -> list[_Request]:

@@ -19,15 +19,15 @@ def reconsider(turn: Turn, decision: Decision) -> Decision:
     prompt, memory = turn.request.prompt, turn.resources.memory
     if turn.pending or decision.action not in ("converse", "route", "clarify"):
         return decision
-    questions = turn.reading.questions
-    if turn.request.attachments or not (questions or decision.act is Act.ERRAND):
-        return decision
     # A lead-in, such as "The pump is leaking.", can hide what the question after it is doing.
+    last = [part for part in turn.reading.parts[1:] if part.endswith("?")][-1:]
     asks = max(
         sum(chance for act, chance in acts.items() if act.action == "memory_read")
-        for acts in turn.resources.classifiers.read_acts([prompt, *questions[-1:]])
+        for acts in turn.resources.classifiers.read_acts([prompt, *last])
     )
-    if asks < _PLAUSIBLE:
+    if turn.request.attachments or asks < _PLAUSIBLE:
+        return decision
+    if not (decision.act is Act.ERRAND or prompt.endswith("?") or turn.reading.questions):
         return decision
     logit = memory.reader(turn.space, turn.request).best_logit(prompt)
     if logit + math.log(asks) / 2 < _CONVINCING:

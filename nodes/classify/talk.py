@@ -3,15 +3,12 @@
 from dataclasses import replace
 
 from mindgate.decision import CLARIFY, CONVERSE, MEMORY_READ, MEMORY_WRITE, Act, Choice
-from mindgate.language.lexicon import content
 from mindgate.nodes.classify.classifiers.base import Scoring
 from mindgate.nodes.classify.orders import LIKELY, is_errand
 from mindgate.nodes.turn import Turn
-from mindgate.text import words
 
 # What is left of a branch's score when no clause does what the branch is for.
 _UNHEARD = 0.02
-_BARE_WORDS = 2
 _ASKING = ("ask", "recall", "abilities", "name", "offer")
 
 
@@ -22,12 +19,10 @@ def with_clauses(turn: Turn, scoring: Scoring) -> Scoring:
     erases = acts[Act.FORGET] + acts[Act.FORGET_ALL]
     states = max(scoring.score(MEMORY_WRITE) - erases, 0)
     kept = states * (_UNHEARD + tells * (1 - asks))
-    # A bare "why?" or "and?" names nothing to recall.
-    goes_on = len(words(reading.text)) <= _BARE_WORDS and not content(reading.text)
     recalls = _asks_what_was_done(turn)
     scores = {
         CONVERSE: scoring.score(CONVERSE) + scoring.score(CLARIFY) + (states - kept) * LIKELY,
-        MEMORY_READ: scoring.score(MEMORY_READ) * (_UNHEARD + asks) * (not goes_on),
+        MEMORY_READ: scoring.score(MEMORY_READ) * (_UNHEARD + asks) * (not reading.only_goes_on),
         MEMORY_WRITE: kept + erases,
     }
     total = sum(scores.values()) or 1.0

@@ -1,5 +1,6 @@
 """Reads a short message against the character's last line."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from mindgate.nodes.read import restating
@@ -15,7 +16,7 @@ _LIKELY = 0.5
 _SHORT_ANSWER, _YES_WORDS, _LAST_SENTENCES = 5, 4, 3
 
 
-def agrees(clauses: list[Clause], parts: list[str], speech: Speech) -> bool:
+def agrees(clauses: Sequence[Clause], parts: list[str], speech: Speech) -> bool:
     if not clauses:
         return False
     first = clauses[0]
@@ -30,19 +31,25 @@ def agrees(clauses: list[Clause], parts: list[str], speech: Speech) -> bool:
     return chance >= _LIKELY and first.act != "ask" and not takes_back
 
 
-def is_short(clauses: list[Clause]) -> bool:
+def is_short(clauses: Sequence[Clause]) -> bool:
     if len(clauses) != 1 or clauses[0].text.endswith("?"):
         return False
     return len(words(clauses[0].text)) <= _SHORT_ANSWER and clauses[0].grammar.subject is None
 
 
-def last_line(turn: "Turn", speech: Speech) -> list[Clause]:
-    """The end of what the character has just said, if it asked or may have offered something."""
+def was_asked(turn: "Turn") -> bool:
+    """Whether the character's last line may have asked this speaker something, or made an offer."""
     last = turn.history[-1] if turn.history else None
-    if last is None or last.commands or last.job_id or not last.response:
-        return []
-    if last.kind == "say" and last.speaker != turn.request.user_id:
-        return []
+    if last is None or last.commands or last.job_id:
+        return False
+    if last.kind == "say":
+        return last.speaker == turn.request.user_id and "?" in last.response
+    return bool(last.response)
+
+
+def last_line(turn: "Turn", speech: Speech) -> list[Clause]:
+    """The end of what the character has just said."""
+    last = turn.history[-1]
     line = " ".join(sentences(last.response)[-_LAST_SENTENCES:])
     before = [*turn.history[:-1], last.model_copy(update={"response": ""})]
     return read_clauses(line, Scene(turn.request.things, before), speech)
@@ -59,13 +66,13 @@ def offers(line: list[Clause]) -> list[Clause]:
     return found
 
 
-def taken_up(offered: list[Clause], clauses: list[Clause]) -> str:
+def taken_up(offered: list[Clause], clauses: Sequence[Clause]) -> str:
     """The order that a bare yes gives."""
     is_bare = all(clause.act in ("answer", "remark") for clause in clauses)
     return restating.as_order(offered[0].grammar) if is_bare else ""
 
 
-def restated(line: list[Clause], clauses: list[Clause], speech: Speech) -> str:
+def restated(line: list[Clause], clauses: Sequence[Clause], speech: Speech) -> str:
     """The sentence that a fragment stands for, after a question about the player."""
     question = next((c for c in reversed(line[-2:]) if c.act == "ask"), None)
     answer = clauses[0]

@@ -106,9 +106,8 @@ class Arguments:
     def _phrases(self, span: "Span") -> list[Phrase]:
         found = phrases(list(span), mentions_in(span.doc.text, self._scene.names))
         if any(phrase.verb for phrase in found) or (not self._named and span.root.pos_ == "VERB"):
-            found = [
-                p for p in found if p.verb or self._is_asked_for(p, found)
-            ]  # before it stands who is called
+            # Before the verb stands who is called: "Osric, attack!"
+            found = [p for p in found if p.verb or self._is_asked_for(p, found)]
         kept: list[Phrase] = []
         for phrase in found:
             if kept and phrase.lead == ["of"]:
@@ -118,9 +117,10 @@ class Arguments:
         return kept
 
     def _is_asked_for(self, phrase: Phrase, found: list[Phrase]) -> bool:
-        """The bread of "bread to go with my stew"."""
+        """As in "bread to go with my stew" and "to the barn, where the horses are"."""
         after = phrase.tokens[-1].doc[phrase.tokens[-1].i + 1 :][:1]
-        return phrase is found[0] and bool(phrase.named) and after.text.lower() in ("to", "for")
+        is_marked = bool(phrase.preposition) or after.text.lower() in ("to", "for", "i", "that")
+        return phrase is found[0] and bool(phrase.named) and is_marked
 
     def _is_idle(self, phrase: Phrase) -> bool:
         """Whether it names nothing to act on, as "a look", "tonight" and "please, love" don't."""
@@ -168,8 +168,9 @@ class Arguments:
         shown = (p for each in self._examples for p in each[:1] if p.verb and p.nouns)
         if any(not p.lead and not self._is_idle(p) for p in shown):
             return None  # the noun is part of the action, as in "raise shields"
+        is_other = first.is_definite and first.words[0] not in ("my", "your")  # "hold your ground"
         takes_me = any(f"{first.verb} me" in text.lower() for text in self.action.examples)
-        return first if takes_me or first.is_definite or self._is_person(first) else None
+        return first if takes_me or is_other or self._is_person(first) else None
 
     def _is_recipient(self, found: list[Phrase]) -> bool:
         """The first of "give Wick an ale"."""
@@ -231,6 +232,10 @@ class Arguments:
             return next((p for p in later if p.preposition in ("to", "into", "for")), first)
         if first.preposition or not later:
             return first
+        if first.words[0] == "your" and not first.mentions and later[0].preposition == "to":
+            shown = [each[0].preposition for each in self._examples if each]
+            if "to" in shown:  # "drag your feet to the door", for an action that goes to places
+                return later[0]
         # Beside "look for my ring", "search the yard for the cat" shows that the cat is meant.
         marks = {each[0].preposition for each in self._examples if each}
         pairs = {(p.verb, p.preposition) for each in self._examples for p in each[1:]}

@@ -16,7 +16,7 @@ from mindgate.nodes.classify.classifiers.cascade import Cascade, QuickFirst
 from mindgate.nodes.classify.classifiers.fitted import FittedClassifier
 from mindgate.nodes.classify.classifiers.generative import GenerativeClassifier
 from mindgate.nodes.classify.classifiers.lessons import Lesson, Lessons
-from mindgate.nodes.classify.classifiers.repertoire import Repertoire, own_examples
+from mindgate.nodes.classify.classifiers.repertoire import Repertoire
 from mindgate.nodes.classify.classifiers.restricted import Restricted
 from mindgate.nodes.read.speech import Speech
 from mindgate.service_catalog.catalog import Catalog
@@ -161,8 +161,8 @@ class Classifiers:
 
     def _repertoire(self, part: _Part) -> Repertoire:
         def make() -> Repertoire:
-            examples = own_examples(part.character, part.kit.catalog, self.whole_catalog)
-            return Repertoire(part.character, examples, self.speech(), self._cache_dir)
+            catalogs = part.kit.catalog, self.whole_catalog
+            return Repertoire(part.character, *catalogs, self.speech(), self._cache_dir)
 
         return part.repertoire.get("", make)
 

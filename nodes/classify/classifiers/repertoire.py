@@ -1,6 +1,6 @@
 """A character's own examples. They teach which verb is which action, and nothing is fitted."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +8,11 @@ import numpy as np
 from scipy.special import softmax
 
 from mindgate.character import Character
-from mindgate.decision import Example
+from mindgate.decision import CONVERSE, Act, Choice, Example
 from mindgate.inference.classifiers.cache import cached
 from mindgate.inference.classifiers.likeness import Profile, Sample
 from mindgate.language.lexicon import tokenize
+from mindgate.nodes.classify.classifiers.base import Scoring
 from mindgate.nodes.read.clauses import choices_of, masked, mentions_in
 from mindgate.nodes.read.names import Names
 from mindgate.nodes.read.speech import LABELS, Heard, Speech, verbs_in
@@ -25,7 +26,7 @@ _CHARACTERS_KEPT = 1024
 _NAMES_A_VALUE = 1.5
 
 
-def own_examples(character: Character, catalog: Catalog, whole: Catalog) -> list[Example]:
+def _own_examples(character: Character, catalog: Catalog, whole: Catalog) -> list[Example]:
     """What the character's file and lessons add to the catalog that all share."""
     actions = {action.name for action in character.action}
     ample = {name for name in actions if len(catalog.routes[name].examples) >= _ENOUGH_EXAMPLES}
@@ -42,8 +43,14 @@ def own_examples(character: Character, catalog: Catalog, whole: Catalog) -> list
 
 class Repertoire:
     def __init__(
-        self, character: Character, examples: Sequence[Example], speech: Speech, cache_dir: Path
+        self,
+        character: Character,
+        catalog: Catalog,
+        whole: Catalog,
+        speech: Speech,
+        cache_dir: Path,
     ) -> None:
+        examples, self._quote = _own_examples(character, catalog, whole), catalog.quote
         self.examples, self._speech = examples, speech
         self._choices = Names.of(choices_of(character.action))
         self.actions = [action.name for action in character.action]
@@ -103,11 +110,18 @@ class Repertoire:
         best = int((pulls + likeness / 1000).argmax())
         return self.examples[best], float(pulls[best])
 
-    def ground(self, action: str, heard: Heard) -> str:
-        """The action's example that is worded most like the clause."""
-        pairs, gist = zip(self.orders, self._samples, strict=True), self._deed(heard).gist
-        own = {e.text: float(s.gist @ gist) for e, s in pairs if e.route == action}
-        return max(own, key=own.__getitem__)
+    def scoring(self, heard: Heard, is_order: float, chances: Mapping[str, float]) -> Scoring:
+        def ground(choice: Choice) -> str:
+            if not choice.route:
+                return "It may be talk, or an order for something else."
+            pairs, gist = zip(self.orders, self._samples, strict=True), self._deed(heard).gist
+            own = {e.text: float(s.gist @ gist) for e, s in pairs if e.route == choice.route}
+            nearest = self._quote(max(own, key=own.__getitem__))
+            return f"Nearest example of {choice.name}: {nearest}."
+
+        scores = {Choice("route", action): is_order * chance for action, chance in chances.items()}
+        scores[CONVERSE] = max(1 - sum(scores.values()), 0)
+        return Scoring(scores, "default", ground, acts={Act.REQUEST: is_order})
 
     def when_left_out(self) -> list[str]:
         """Which action each of `orders` is taken for without itself, or "" for none."""
