@@ -215,11 +215,7 @@ class Arguments:
                 and (not is_prepositional or "," not in phrase.lead or len(joints) > 1)
             ):
                 targets, is_listing = [*targets, _target(phrase)], True
-            elif (
-                (last := targets[-1].phrase) is not None
-                and last.pointer == "it"
-                and not phrase.lead
-            ):
+            elif first.pointer == "it" and not phrase.lead and not targets[1:]:
                 targets[-1] = _target(phrase)  # "make it a stew"
             else:
                 is_listing = phrase.preposition == "for" and phrase.amount is None
