@@ -24,6 +24,7 @@ _LEAD_INS = (classes.INTERJECTIONS | _ADVERBS | _MODIFIERS | {"and", "but", "omg
 _TAILS = classes.word_set("please thanks lol lmao haha btw , ;")
 # Verbs too, but seldom at the start of what somebody says.
 _NOT_ORDERS = classes.word_set("last long welcome best better back down up like time till still")
+_HELPING = classes.MODALS | {"do", "does", "did"}
 _IN_NOUNS = ("compound", "acl", "relcl")
 _WHOLE_ORDERS = classes.word_set("stop come go run help halt hurry stay move sit")
 
@@ -57,6 +58,8 @@ def opens_question(words: Sequence[str]) -> bool:
     if first in classes.PREPOSITIONS and second in classes.QUESTION_WORDS:
         return True
     if first in classes.QUESTION_WORDS:
+        if first == "when" and third in AUXILIARIES and "NOUN" in lemmas(second):
+            return second in AUXILIARIES
         # "When the bell rings, we leave" and "what a day" ask nothing.
         return second not in classes.DETERMINERS | classes.SUBJECT_PRONOUNS
     subject, after = (third, fourth) if second in ("n't", "not") else (second, third)
@@ -158,7 +161,7 @@ def _may_be_order(words: Sequence[str], found: Sequence[Word]) -> bool:
 def _missed_verb(words: Sequence[str], found: Sequence[Word]) -> int | None:
     """With no verb found, a word that can be one: "the gate *shuts* at dusk", "name*'s* Corin"."""
     verbs = [word for word in found if word.pos in ("VERB", "AUX") and word.dep not in _IN_NOUNS]
-    is_helped = len(verbs) == 1 and verbs[0].norm in ("do", "does", "did") and opens_question(words)
+    is_helped = len(verbs) == 1 and verbs[0].norm in _HELPING and opens_question(words)
     if not is_helped and any(word.tag in FINITE or word.tag == "VB" for word in verbs):
         return None
     may_end = is_helped or words[0].lower() in classes.SUBORDINATORS

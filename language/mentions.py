@@ -8,6 +8,7 @@ from mindgate.language.clauses import phrase
 from mindgate.language.framing import SUBJECTS
 from mindgate.language.lexicon import as_clause, lemmas, verb_forms
 from mindgate.language.parser import parse
+from mindgate.language.spelling import is_written_with_care
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
@@ -61,7 +62,10 @@ def is_name(token: "Token") -> bool:
     if not token.text[0].isalpha() or word in classes.FUNCTION_WORDS or word in classes.TIME_WORDS:
         return False
     if token.text[0].isupper() and not token.sent.text.isupper():
-        return token.pos_ == "PROPN" or (not token.is_sent_start and token.pos_ == "NOUN")
+        is_noun = token.pos_ == "NOUN" and not token.is_sent_start
+        return token.pos_ == "PROPN" or is_noun or (not lemmas(word) and token.pos_ != "INTJ")
+    if is_written_with_care([each.text for each in token.sent]):
+        return False
     # Without its capital, a name is a word in no dictionary, or one that is given as a name.
     before = [each.norm_ for each in token.doc[max(token.i - 2, 0) : token.i]]
     is_given = before[-1:] in (["called"], ["named"]) or before[:1] == ["name"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from threading import RLock
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 # spaCy keeps every word that it has seen, so a long-running process starts afresh now and then.
 _MOST_STRINGS = 400_000
+_OPENING = ("-", "/", "(", "“", "$", "£")  # no space follows
 
 _lock = RLock()
 _folder: Path | None = None
@@ -73,7 +75,10 @@ def analyse(words: tuple[str, ...]) -> tuple[Word, ...]:
     """Run the model on one tidily written sentence."""
     from spacy.tokens import Doc
 
-    spaces = [after[0].isalnum() and after != "n't" for after in words[1:]]
+    spaces = [
+        word not in _OPENING and (after == "--" or (after[0].isalnum() and after != "n't"))
+        for word, after in pairwise(words)
+    ]
     starts: list[bool | int | None] = [at == 0 for at in range(len(words))]
     with _lock:
         nlp = _pipeline()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from mindgate.language import closed_classes as classes
 from mindgate.language.clauses import clauses
 from mindgate.language.framing import opens_question
-from mindgate.language.lexicon import Token, stem, stems, tokenize
+from mindgate.language.lexicon import Token, lemmas, stem, stems, tokenize
 from mindgate.language.parser import parse
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ class Question:
     @cached_property
     def verbs(self) -> list[Token]:
         """Askers reword these most freely."""
-        return self._of_topic(token for token in self._parsed if token.pos_ == "VERB")
+        return self._of_topic(filter(_is_verbal, self._parsed))
 
     @property
     def tidy(self) -> str:
@@ -200,6 +200,12 @@ def _asks(token: "Parsed") -> bool:
 
 def _spelled(token: "Parsed") -> str:
     return "I" if token.norm_ == "i" else token.text if token.norm_ == token.lower_ else token.norm_
+
+
+def _is_verbal(token: "Parsed") -> bool:
+    """A verb, or a participle such as "interested"."""
+    is_participle = token.pos_ == "ADJ" and token.norm_.endswith("ed")
+    return token.pos_ == "VERB" or is_participle or set(lemmas(token.norm_)) == {"VERB"}
 
 
 def _is_nominal(token: "Parsed") -> bool:

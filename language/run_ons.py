@@ -91,7 +91,12 @@ def _can_end(words: Sequence[Word], at: int) -> bool:
     """Whether the words before `at` are a clause that needs nothing more."""
     before = [word for word in words[:at] if word.pos != "PUNCT" or word.norm == ":"]
     is_quoted = sum(word.norm in '"“”' for word in words[:at]) % 2
-    if not before or is_quoted or not words[at].norm[0].isalnum():
+    if (
+        not before
+        or is_quoted
+        or words[at - 1].norm in ("-", "/")
+        or not words[at].norm[0].isalnum()
+    ):
         return False
     last, is_set_off = before[-1], words[at - 1].norm in (",", ";")
     if last.tag in _LINKING_TAGS or (last.norm in _LINKING and last.dep not in ("dobj", "pobj")):
@@ -121,6 +126,8 @@ def _asks(words: Sequence[Word], at: int) -> bool:
         is_inverted = second.norm not in _PERSONS | classes.DETERMINERS and any(
             word.pos == "AUX" and word.tag in FINITE for word in words[at + 1 : at + 4]
         )
+        if first.norm in ("when", "where", "why") and second.pos != "AUX":
+            return False  # "it locks when alarms are on"
         is_relative = first.norm in ("who", "which", "whose") and words[first.head].dep == "relcl"
         is_embedded = _is_reported(words, at) or last.pos == "ADP"
         asks_of_person = any(word.norm in _PERSONS for word in words[at + 2 : at + 3])

@@ -33,6 +33,7 @@ def respelled(words: Sequence[str], joined: Sequence[bool]) -> list[str]:
     """One standard word for each typed one. `joined` marks those with no space before them."""
     folded = [fold(word).strip() or word for word in words]
     is_shouted = len(words) > 1 and all(word == word.upper() for word in words)
+    is_careful = is_written_with_care(words)
     tidy: list[str] = []
     for at, word in enumerate(folded):
         halves = [n for n in (at, at + 1) if 0 < n < len(words) and joined[n]]
@@ -41,11 +42,19 @@ def respelled(words: Sequence[str], joined: Sequence[bool]) -> list[str]:
             tidy.append(_HALVES[word])
         elif word in _TEXTED and not is_letter:
             tidy.append(_TEXTED[word])
-        elif is_shouted or words[at].islower():
+        elif word == "-" and not halves:
+            tidy.append("--")  # a dash, and no hyphen
+        elif is_shouted or (words[at].islower() and not is_careful):
             tidy.append(word.title() if _is_name(word, tidy) else word)
         else:
             tidy.append(words[at].replace("’", "'"))
     return tidy
+
+
+def is_written_with_care(words: Sequence[str]) -> bool:
+    """Whether a name would have its capital: another has, or there is a capital and a full stop."""
+    has_name = any(word.istitle() and len(word) > 1 for word in words[1:])
+    return has_name or (words[0].istitle() and words[-1] == ".")
 
 
 def _cut(before: str, word: str, after: str, then: str) -> int:
