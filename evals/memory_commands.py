@@ -1,6 +1,7 @@
 """`mindgate eval`'s commands for memory."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
@@ -108,10 +109,12 @@ def fit_memory(
     config: Config = None,
 ) -> None:
     """Fit memory's heads to the configured encoders. Name the file in `memory.heads`."""
-    from mindgate.evals.memory_fitting import fit_heads
+    from mindgate.evals.memory_fitting import fit_heads, write_librarian
 
-    with scratch_mind(config, **no_chat_model()) as mind:
-        heads = fit_heads(mind)
+    with TemporaryDirectory() as folder:
+        write_librarian(Path(folder))
+        with scratch_mind(config, characters=folder, **no_chat_model()) as mind:
+            heads = fit_heads(mind)
     try:
         with replacing(out) as partial:
             partial.write_text(heads.model_dump_json(indent=2) + "\n", "utf-8")

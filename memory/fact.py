@@ -167,6 +167,12 @@ class Lore(Fact):
     affinity: int | None = None
     """How much the character must like a player to tell it."""
 
+    @property
+    def neighbours(self) -> list[str]:
+        """The ids that the sentence before, itself and the next would have in its passage."""
+        passage, _, place = self.id.rpartition("-")
+        return [f"{passage}-{int(place, 16) + step:04x}" for step in (-1, 0, 1)]
+
     def is_known(self, unlocked: set[str]) -> bool:
         is_open = unlocked.issuperset(self.tags) and unlocked.isdisjoint(self.until)
         return is_open and self.affinity is None

@@ -1,13 +1,19 @@
-"""Small logistic heads that weigh what the encoders and the grammar report."""
+"""Small fitted heads that weigh what the encoders and the parser report."""
 
+import base64
 import math
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
+from typing import Self
 
+import numpy as np
 from pydantic import BaseModel, ValidationError
+from scipy.special import softmax
 
 from mindgate.errors import ConfigError
 from mindgate.files import read_text
+from mindgate.inference.encoders import Floats
 
 BUILT_IN = Path(__file__).with_name("heads.json")
 
@@ -24,14 +30,55 @@ class Head(BaseModel):
     def probability(self, features: Features) -> float:
         return 0.5 + 0.5 * math.tanh(self.logit(features) / 2)
 
+    def uses(self, *names: str) -> bool:
+        return any(self.weights.get(name) for name in names)
+
+
+class Topics(BaseModel):
+    """Sorts a sentence's vector by what people tell of themselves: a job, a pet, a diet.
+
+    It joins "I'm vegan" to "how do I eat?", which share no word. The last topic is "none of these".
+    """
+
+    biases: list[float]
+    scale: float
+    weights: str
+    """A row for each topic and a byte for each dimension, in base64."""
+
+    @classmethod
+    def of(cls, weights: Floats, biases: Floats) -> Self:
+        scale = float(np.abs(weights).max()) / 127
+        packed = base64.b64encode(np.round(weights / scale).astype(np.int8).tobytes()).decode()
+        return cls(biases=[round(float(b), 3) for b in biases], scale=scale, weights=packed)
+
+    def compare(self, question: Floats, fact: Floats) -> Features:
+        """How far the fact is on the question's topic, or off it. All are 0 without a topic."""
+        asked, told = softmax(np.stack([question, fact]) @ self._matrix.T + self.biases, axis=1)
+        above_chance = 1 + np.log(told + 1e-9) / math.log(len(told))
+        agreement = float(asked[:-1] @ np.clip(above_chance[:-1], -1, 1))
+        return {
+            "on": max(agreement, 0),
+            "off": max(-agreement, 0),
+            "beside": float(asked[:-1] ** 2 @ (1 - np.sqrt(told[:-1]))),
+        }
+
+    @cached_property
+    def _matrix(self) -> Floats:
+        rows = np.frombuffer(base64.b64decode(self.weights), np.int8).reshape(len(self.biases), -1)
+        return rows.astype(np.float32) * np.float32(self.scale)
+
 
 class Heads(BaseModel):
     shortlists: Head
     """Whether a fact is worth the reader's time."""
     answers: Head
     """Whether a fact answers a question, against not knowing."""
+    paragraphs: Head | None = None
+    """The same, for a paragraph of lore. Unset, `answers` judges those too."""
     replaces: Head
     """Whether a new fact replaces an old one."""
+    topics: dict[str, Topics] = {}
+    """By the name of the encoder whose vectors they sort."""
 
 
 def load_heads(path: Path | None) -> Heads:

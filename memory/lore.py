@@ -25,7 +25,7 @@ def lore_scope(character_id: str) -> Scope:
 
 
 def sync(index: FactIndex, paths: Sequence[Path]) -> None:
-    """Make the space hold what the files say. Only new sentences are encoded."""
+    """Make the space hold what the files say. Only new passages are encoded."""
     passages = [passage for path in paths for passage in read_passages(path)]
     wanted = {fact.id: fact for passage in passages for fact in _facts_of(passage)}
     with index.space.lock():  # replicas start at once
@@ -52,15 +52,13 @@ def _facts_of(passage: Passage) -> Iterator[Lore]:
             parts[-1] += f" {sentence}"
         else:
             parts.append(resolve(sentence, parts or [f"{heading} is"])[0])
-    for part in parts:
+    digest = sha256(repr((parts, vars(passage))).encode()).hexdigest()[:20]
+    for place, part in enumerate(parts):
         is_steps = kind == "procedural" or has_steps(part)
         text = as_sentence(part if is_steps else to_own(part))
-        identity = repr((text, heading, sorted(passage.tags), kind))
-        if passage.until or passage.affinity is not None:
-            identity += repr((sorted(passage.until), passage.affinity))
         yield Lore(
             **vars(passage)
             | {"text": text, "kind": "procedural" if is_steps else kind or "semantic"},
-            id=f"lore-{sha256(identity.encode()).hexdigest()[:20]}",
+            id=f"lore-{digest}-{place:04x}",
             said_at=_UNDATED,
         )

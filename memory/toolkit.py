@@ -37,6 +37,11 @@ class Toolkit:
     clock: Callable[[], datetime]
     game_clock: GameClock
 
+    @property
+    def uses_reranker(self) -> bool:
+        """The built-in heads do without it. Older ones, and those fitted with one named, don't."""
+        return self.heads.answers.uses("rerank") or "reranker" in self.settings.model_fields_set
+
     def warm_up(self) -> None:
         """Load every model now, so that no player waits for one, and a bad name fails at start."""
         pair = [("Who is here?", "Somebody went away.")]
@@ -44,7 +49,7 @@ class Toolkit:
         verb_forms("went")
         self.vectors.embed(pair[0])
         self.paraphrases.embed(pair[0])
-        for run in (self.rerank, self.read, self.infer):
+        for run in (self.read, self.infer, *[self.rerank] * self.uses_reranker):
             run(pair)
 
     def rerank(self, pairs: Pairs) -> list[float]:

@@ -18,7 +18,7 @@ _CACHED = 20_000
 
 class Vectors:
     def __init__(self, models: Models, source: str) -> None:
-        self._models, self._source = models, source
+        self._models, self.source = models, source
         # Keyed by hash, so that the cache holds no text that was meant to be forgotten.
         self._cache: OrderedDict[int, Floats] = OrderedDict()
         self._lock = Lock()
@@ -27,7 +27,7 @@ class Vectors:
 
     @property
     def _encoder(self) -> Encoder:
-        return self._models.encoder(self._source)
+        return self._models.encoder(self.source)
 
     @cached_property
     def _tells_roles_apart(self) -> bool:

@@ -15,7 +15,7 @@ class MemorySettings(Section):
     )
     reranker: str = Field(
         "cross-encoder/qnli-distilroberta-base",
-        description="Tells whether a fact holds the answer to a question.",
+        description="Tells whether a fact holds the answer. Only your own `heads` weigh it.",
     )
     reader: str = Field(
         "deepset/tinyroberta-squad2", description="Finds the answer's own words in a fact."
@@ -29,7 +29,7 @@ class MemorySettings(Section):
     )
     heads: Path | None = Field(
         None,
-        description="Weights from `mindgate eval fit-memory`, for other models than the five "
+        description="Weights from `mindgate eval fit-memory`, for other models than those "
         "above. Unset, the built-in ones.",
     )
     extraction: Literal["background", "every_turn", "off"] = Field(

@@ -6,18 +6,21 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from mindgate.language.lexicon import stem, terms, tokenize
+from mindgate.language.person import to_own
 from mindgate.language.questions import Question
 from mindgate.memory import history
 from mindgate.memory.fact import Fact, Told
-from mindgate.memory.read.evidence import Evidence
+from mindgate.memory.read.asking import Asking
+from mindgate.memory.read.evidence import KNOWS, Evidence
+from mindgate.memory.read.excerpts import excerpt
 from mindgate.memory.search import Hit
+from mindgate.text import words
 
-# Below even odds: the heads were fitted to more unanswerable questions than players ask, and a
-# quoted fact that misses the point shows itself for what it is.
-KNOWS = -0.8
 _RIVAL_MARGIN = 4.0
 _CHANGE_MARGIN = 1.5
 _LORE_MARGIN = 2.0
+_HEARSAY_MARGIN = 5.0
+_SAME_TOPIC = 0.6
 _EQUAL_MARGIN = 0.7
 _SEVERAL_MARGIN = 4.0
 _OBSERVED_KNOWS = 1.5
@@ -33,7 +36,9 @@ class Answer:
     is_summary: bool = False
 
 
-def choose(question: Question, weighed: Sequence[Evidence], looks_back: bool) -> Answer | None:
+def choose(
+    question: Question, weighed: Sequence[Evidence], asking: Asking, looks_back: bool
+) -> Answer | None:
     # LangMem's wording only fills a gap: it never outranks the speaker's own words.
     own = [item for item in weighed if all(fact.origin != "observed" for fact in item.facts)]
     likely = [item for item in own if item.logit > KNOWS] or [
@@ -41,7 +46,9 @@ def choose(question: Question, weighed: Sequence[Evidence], looks_back: bool) ->
     ]
     if not likely:
         return None
-    best = _lore_first(likely)
+    best = _most_trusted(likely, asking)
+    if best.paragraph and not _asks_for_steps(question, best.facts[0]):
+        return _part_asked_for(best)
     if len(best.hits) > 1:
         return Answer(best.facts, key_words=best.answer)
     if past := _past(question, best, weighed, looks_back):
@@ -53,13 +60,35 @@ def choose(question: Question, weighed: Sequence[Evidence], looks_back: bool) ->
     return Answer(facts, key_words=best.answer if facts == best.facts else "")
 
 
-def _lore_first(likely: Sequence[Evidence]) -> Evidence:
-    """A player can't overwrite lore by stating otherwise."""
+def _most_trusted(likely: Sequence[Evidence], asking: Asking) -> Evidence:
+    """Lore comes before the character's own inventions, and both before a player's claim.
+
+    Of lore that answers about as well, what was unlocked last comes first.
+    """
     best = likely[0]
-    if any(fact.is_personal for fact in best.facts):
+    if any(fact.is_personal and not (fact.is_authored or fact.is_claim) for fact in best.facts):
         return best
-    close = [item for item in likely if item.logit > best.logit - _LORE_MARGIN]
-    return next((item for item in close if all(f.is_authored for f in item.facts)), best)
+    is_hearsay = any(fact.is_claim or fact.origin == "own" for fact in best.facts)
+    margin = _HEARSAY_MARGIN if is_hearsay else _LORE_MARGIN
+
+    def trust(item: Evidence) -> tuple[int, int]:
+        rank = min(1 if fact.origin == "own" else 2 * fact.is_authored for fact in item.facts)
+        return rank, max(map(asking.freshness, item.facts))
+
+    return max((item for item in likely if item.logit > best.logit - margin), key=trust)
+
+
+def _asks_for_steps(question: Question, fact: Fact) -> bool:
+    is_how = "how" in words(question.core) and question.wanted != "number"
+    return fact.kind == "procedural" and (is_how or "step" in terms(question.core))
+
+
+def _part_asked_for(best: Evidence) -> Answer:
+    fact = best.facts[0]
+    # The reader saw "you" where the lore says "I".
+    key_words = next((k for k in (best.answer, to_own(best.answer)) if k in fact.text), "")
+    part = {"text": excerpt(fact.text, key_words), "kind": "semantic"}
+    return Answer([fact.model_copy(update=part)], key_words=key_words)
 
 
 def _past(
@@ -129,23 +158,31 @@ def _equals(
     """Other facts that answer just as directly, such as a second hobby."""
     asked = [stem(token.word) for token in question.topic]
     told = terms(best.text)
-    words, phrases = set(asked) & set(told), set(pairwise(asked)) & set(pairwise(told))
+    shared, phrases = set(asked) & set(told), set(pairwise(asked)) & set(pairwise(told))
     if question.wanted == "thing" and all(token.is_name for token in question.topic):
         least = -math.inf  # "What does Bram do?" names somebody, and leaves the rest open
     elif question.wants_several:
         least = max(KNOWS, best.logit - _SEVERAL_MARGIN)
-    elif question.wanted in ("thing", "person") and words == set(asked):
+    elif (question.wanted in ("thing", "person") and shared == set(asked)) or best.features.get(
+        "on_topic", 0
+    ) > _SAME_TOPIC:
         least = max(KNOWS, best.logit - _EQUAL_MARGIN)
     else:
         return []
+
+    def is_alike(item: Evidence) -> bool:
+        found = terms(item.text)
+        is_on_topic = item.logit > KNOWS and item.features.get("on_topic", 0) > _SAME_TOPIC
+        return is_on_topic or bool(
+            shared and shared <= set(found) and phrases <= set(pairwise(found))
+        )
+
     return [
         fact
         for item in weighed
         if len(item.hits) == 1
         and item.logit > least
-        and words
-        and words <= set(terms(item.text))
-        and phrases <= set(pairwise(terms(item.text)))
+        and is_alike(item)
         and not item.features["contrast"]
         and (fact := item.facts[0]).origin == chosen.fact.origin
         and history.is_current(item.hits[0].index, fact)

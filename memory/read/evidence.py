@@ -9,7 +9,7 @@ import numpy as np
 from mindgate.inference.encoders import Floats
 from mindgate.inference.encoders.spans import Span
 from mindgate.language import closed_classes as classes
-from mindgate.language.lexicon import Token, content, stem, stems, terms, tokenize
+from mindgate.language.lexicon import Token, content, lemmas, stem, stems, terms, tokenize
 from mindgate.language.questions import Question
 from mindgate.language.syntax import is_hedged, names
 from mindgate.memory.fact import Fact, only_told
@@ -17,10 +17,10 @@ from mindgate.memory.index import FactIndex
 from mindgate.memory.search import Hit
 from mindgate.memory.vectors import Vectors
 
-READER_FEATURES = (
-    *("paraphrase", "rerank", "reader", "reader_found", "answer_echoes"),
-    *("answer_is_link", "answer_leads_on", "answer_of_wrong_sort"),
-)
+# Below even odds: the heads were fitted to more unanswerable questions than players ask, and a
+# quoted fact that misses the point shows itself for what it is.
+KNOWS = -0.8
+_LONG = 24  # words
 _PLACE_WORDS = classes.PREPOSITIONS - {"of", "for", "about", "as", "with", "than", "per"}
 _TIME_MARKS = classes.SUBORDINATORS | {"after", "before", "during", "every"}
 
@@ -31,6 +31,8 @@ class Evidence:
 
     hits: tuple[Hit, ...]
     text: str
+    paragraph: tuple[Hit, ...] = ()
+    """For a sentence of prose, itself and its neighbours, which are read together."""
     features: dict[str, float] = field(default_factory=dict)
     answer: str = ""
     """The words in `text` that the reader takes for the answer."""
@@ -99,6 +101,7 @@ class Matcher:
         return {
             "reader": 0.0 if is_yes_no else float(np.clip(span.margin, -12, 12)) / 5,
             "reader_found": float(np.clip(span.strength, -10, 15)) / 5,
+            "paragraph_covered": paragraph_covered(self._question, evidence),
             "answer_echoes": answer <= self._asked and not is_yes_no,
             "answer_is_link": joins,
             "answer_leads_on": self._leads_on(span.text),
@@ -116,7 +119,7 @@ class Matcher:
 
     def _focus_fits(self, text: str) -> float:
         """Whether the text names the sort of thing wanted, or one of that sort."""
-        words = content(text)
+        words = compared_words(text)
         if not (self._question.focus and words):
             return 0.5
         best = self._vectors.likeness(self._question.focus[-1:], words).max()
@@ -124,10 +127,9 @@ class Matcher:
 
     def _found(self, text: str) -> Floats:
         """How well each of the question's words is matched."""
-        words = content(text)
-        if not (words and self._topic):
-            return np.zeros(len(self._topic), np.float32)
-        found: Floats = self._vectors.likeness(self._topic, words).max(axis=1)
+        found: Floats = np.zeros(len(self._topic), np.float32)
+        if self._topic and (words := compared_words(text)):
+            found = self._vectors.likeness(self._topic, words).max(axis=1)
         in_text = set(terms(text))
         # Scripts without spaces are matched by pairs of characters.
         found[[in_text.issuperset(terms(t.text) or [""]) for t in self._topic]] = 1
@@ -171,7 +173,7 @@ class Matcher:
             case "time":
                 return any(t.is_number or t.is_time or t.word in _TIME_MARKS for t in new)
             case "person":
-                return any(t.text[0].isupper() or t.bare in classes.FIRST_PERSON for t in new)
+                return any(_may_be_somebody(token) for token in new)
             case "place":
                 return any(token.word in _PLACE_WORDS for token in new)
         return True
@@ -191,11 +193,32 @@ class Matcher:
         )
 
 
+def paragraph_covered(question: Question, evidence: Evidence) -> float:
+    asked = {stem(token.word) for token in question.topic}
+    told = terms(" ".join(hit.fact.indexed_text for hit in evidence.paragraph))
+    return len(asked.intersection(told)) / (len(asked) or 1)
+
+
+def is_long(text: str) -> bool:
+    return len(text.split()) > _LONG
+
+
+def compared_words(text: str) -> list[Token]:
+    """Those matched by meaning. A long text has a word like any other, so it gets only stems."""
+    return [] if is_long(text) else content(text)
+
+
 def _is_particular(token: Token) -> bool:
     """A name, number or day, which no other word can stand for. "ID" and "HP" are not names."""
     is_day = token.bare.removesuffix("s") in classes.WEEKDAYS + classes.MONTHS
     is_abbreviation = token.text.isupper() and len(token.text) > 1
     return (token.is_name and not is_abbreviation) or token.is_number or is_day
+
+
+def _may_be_somebody(token: Token) -> bool:
+    """Typed in lower case, a name shows only by being in no dictionary."""
+    is_unknown = token.is_content and not lemmas(token.bare)
+    return token.text[0].isupper() or token.bare in classes.FIRST_PERSON or is_unknown
 
 
 def _with_preposition(text: str, answer: str) -> str:

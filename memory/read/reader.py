@@ -25,6 +25,7 @@ from mindgate.memory.world.news import latest_events, naming_any, recent_events
 from mindgate.memory.write.writer import in_play
 
 _BEARS_ON = 0.35
+_MEANT_AS_FACT = 0.3
 _MOST = 4
 _SCANNED = 200
 
@@ -54,12 +55,17 @@ def most_recent(recall: Recall, question: Question, asking: Asking) -> list[Fact
     current = (
         fact
         for fact in reversed(list(index))
-        if fact.origin not in ("remark", "own")
+        if fact.origin != "own"
+        and (fact.origin != "remark" or _tells_of_speaker(fact))
         and fact.speaker in (asking.asker, "")
         and history.is_current(index, fact)
         and recall.admits(Hit(fact, index), question, asking)
     )
     return _without_doubles(sorted(islice(current, _SCANNED), key=lambda f: not f.is_personal))
+
+
+def _tells_of_speaker(fact: Fact) -> bool:
+    return isinstance(fact, Told) and fact.is_personal and fact.certainty >= _MEANT_AS_FACT
 
 
 def _without_doubles(facts: list[Fact]) -> list[Fact]:
@@ -126,7 +132,7 @@ class Reader:
                 (fact := history.new_value(hit.index, hit.fact)).id: fact
                 for hit in self.recall.retrieve(Question(text), asking, limit * 2)
                 if hit.score >= at_least
-                and not (isinstance(hit.fact, Told) and hit.fact.certainty < 0.3)
+                and not (isinstance(hit.fact, Told) and hit.fact.certainty < _MEANT_AS_FACT)
             }
             told = only_told(facts.values())
             doubles = {older for fact in told for older in fact.rivals}

@@ -1,22 +1,30 @@
 """Choosing the facts that answer a question, or none."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from mindgate.language import closed_classes as classes
 from mindgate.language.dates import fix_dates
 from mindgate.language.lexicon import content, stem, terms, tokenize
 from mindgate.language.questions import Question
 from mindgate.memory import history
 from mindgate.memory.fact import Fact, Lore, Told
+from mindgate.memory.heads import Features, Head
 from mindgate.memory.index import FactIndex
 from mindgate.memory.read.asking import Asking
-from mindgate.memory.read.evidence import Evidence, Matcher
+from mindgate.memory.read.checks import mismatches
+from mindgate.memory.read.evidence import KNOWS, Evidence, Matcher, compared_words, is_long
+from mindgate.memory.read.restating import as_statement
 from mindgate.memory.search import Hit
 from mindgate.memory.toolkit import Toolkit
+from mindgate.memory.vectors import Vectors
 
 _RETRIEVED = 10
 _FIRST_STEPS = 3
 _TWO_STEP_CHAINS = 3
 _RARE = 5
 _READ = 4
+_SHORTEST_PARAGRAPH, _MOST_WORDS_READ = 40, 120
 _HOPELESS = 4.0  # logits behind the best of the shortlist
 
 
@@ -24,37 +32,69 @@ class Recall:
     def __init__(self, kit: Toolkit) -> None:
         self._kit = kit
 
-    def weigh(
-        self, question: Question, asking: Asking, *, read_all: bool = False
-    ) -> list[Evidence]:
+    def weigh(self, question: Question, asking: Asking) -> list[Evidence]:
         """The likeliest evidence, best first."""
-        found = self._gather(question, asking)
+        found = self.compare(question, asking)
         if not found:
             return []
-        heads = self._kit.heads
+        shortlist = [item for item in found[:_READ] if item.logit > found[0].logit - _HOPELESS]
+        weighed = self.read(question, asking, shortlist)
+        for item in weighed:
+            head = self._head(item)
+            item.logit = head.logit(item.features)
+            # The check only counts against a fact, so one that has failed needs none.
+            if item.logit > KNOWS and head.uses("not_entailed", "contradicted"):
+                self.check(question, item)
+                item.logit = head.logit(item.features)
+        return sorted(weighed, key=lambda item: -item.logit)
+
+    def compare(self, question: Question, asking: Asking) -> list[Evidence]:
+        """The first step: all that was retrieved, best first by its words and its topic."""
+        found, vectors = self._gather(question, asking), self._kit.vectors
+        if not found:
+            return []
+        texts = [item.text for item in found]
         # One call encodes all the words side by side.
-        words = [
-            t.bare for text in (question.core, *(i.text for i in found)) for t in content(text)
-        ]
-        self._kit.vectors.embed([*words, *(item.text for item in found)])
-        matcher = Matcher(question, asking.indexes, self._kit.vectors, [i.text for i in found])
+        words = [token.bare for text in texts for token in compared_words(text)]
+        vectors.embed([*words, *(token.bare for token in question.topic), *texts])
+        matcher = Matcher(question, asking.indexes, vectors, texts)
         for item in found:
-            item.features = matcher.features(item)
-            item.logit = heads.shortlists.logit(item.features)
-        found.sort(key=lambda item: -item.logit)
-        if not read_all:
-            found = [item for item in found[:_READ] if item.logit > found[0].logit - _HOPELESS]
-        asked, *told = self._kit.paraphrases.embed([question.text, *(i.text for i in found)])
-        for item, vector in zip(found, told, strict=True):
-            item.features["paraphrase"] = 3 * float(asked @ vector)
-        pairs = [(question.tidy, item.text) for item in found]
-        for item, span, verdict in zip(
-            found, self._kit.read(pairs), self._kit.rerank(pairs), strict=True
-        ):
-            item.answer = span.text
-            item.features |= matcher.answer_features(item, span) | {"rerank": verdict / 3}
-            item.logit = heads.answers.logit(item.features)
+            item.features = matcher.features(item) | self._topic(
+                "rough_topic", vectors, question, item
+            )
+            item.logit = self._kit.heads.shortlists.logit(item.features)
         return sorted(found, key=lambda item: -item.logit)
+
+    def read(self, question: Question, asking: Asking, found: list[Evidence]) -> list[Evidence]:
+        """The second step: the larger models read each fact, and lore with its neighbours."""
+        kit, matcher = self._kit, Matcher(question, asking.indexes, self._kit.vectors, [])
+        items: list[Evidence] = []
+        for item in found:
+            if not any(item.facts == [hit.fact] for other in items for hit in other.paragraph):
+                items.append(item)
+        texts = [_worded(item.paragraph, question, asking) or item.text for item in items]
+        spans = kit.read([(question.tidy, text) for text in texts])
+        for at, span in enumerate(spans):
+            items[at] = item = _holding(span.text, items[at], found, question, asking)
+            item.answer = span.text
+            item.features |= matcher.answer_features(item, span)
+        if kit.uses_reranker:
+            verdicts = kit.rerank([(question.tidy, item.text) for item in items])
+            for item, verdict in zip(items, verdicts, strict=True):
+                item.features["rerank"] = verdict / 3
+        asked, *told = kit.paraphrases.embed([question.text, *(item.text for item in items)])
+        for item, vector in zip(items, told, strict=True):
+            item.features["paraphrase"] = 3 * float(asked @ vector)
+            item.features |= self._topic("topic", kit.paraphrases, question, item)
+        return items
+
+    def check(self, question: Question, item: Evidence) -> None:
+        """The last step: does the fact say so? "My horse is Bramble" doesn't say "my dog is"."""
+        chances = self._kit.infer([(item.text, as_statement(question, item.answer))])[0]
+        item.features["not_entailed"] = chances["neutral"]
+        # To a question that takes a yes or a no, a denial is an answer.
+        item.features["contradicted"] = chances["contradiction"] * (question.wanted != "yes_no")
+        item.features |= mismatches(question, item)
 
     def retrieve(self, question: Question, asking: Asking, limit: int = _RETRIEVED) -> list[Hit]:
         query = question.text if asking.game_time else fix_dates(question.text, asking.now.date())
@@ -76,16 +116,24 @@ class Recall:
             return False
         return not _is_about_someone_else(fact, question, asking.asker)
 
+    def _head(self, item: Evidence) -> Head:
+        heads = self._kit.heads
+        return (item.paragraph and heads.paragraphs) or heads.answers
+
+    def _topic(self, name: str, vectors: Vectors, question: Question, item: Evidence) -> Features:
+        if (topics := self._kit.heads.topics.get(vectors.source)) is None:
+            return {}
+        found = topics.compare(*vectors.embed([question.text, item.text]))
+        return {f"{how}_{name}": value for how, value in found.items()}
+
     def _gather(self, question: Question, asking: Asking) -> list[Evidence]:
         hits = self.retrieve(question, asking)
         groups: list[tuple[Hit, ...]] = [(hit,) for hit in hits]
         groups += self._chains(question, asking, hits)
-
-        def worded(hit: Hit) -> str:
-            fact = asking.as_of_now(hit.fact, says_when=question.wanted == "time")
-            return fact.as_asked_by(asking.asker, asking.now.date())
-
-        return [Evidence(group, " ".join(map(worded, group))) for group in groups]
+        return [
+            Evidence(group, _worded(group, question, asking), _paragraph_around(group))
+            for group in groups
+        ]
 
     def _chains(self, question: Question, asking: Asking, hits: list[Hit]) -> list[tuple[Hit, Hit]]:
         """Pairs of current facts that share a name, or a rare word, which the question lacks."""
@@ -98,6 +146,7 @@ class Recall:
                     second = Hit(fact, index)
                     if (
                         fact != first.fact
+                        and not (is_long(fact.text) or is_long(first.fact.text))
                         and history.is_current(index, fact)
                         and self.admits(second, question, asking)
                     ):
@@ -110,6 +159,43 @@ class Recall:
             best = sorted(range(len(pairs)), key=lambda at: -fits[at])[:_TWO_STEP_CHAINS]
             pairs = [pairs[at] for at in best]
         return pairs
+
+
+def _worded(hits: Sequence[Hit], question: Question, asking: Asking) -> str:
+    """As the asker would put it. A heading stands only before the first of its sentences."""
+    texts, heading = [], ""
+    for hit in hits:
+        fact = asking.as_of_now(hit.fact, says_when=question.wanted == "time")
+        texts.append(fact.as_asked_by(asking.asker, asking.now.date()).removeprefix(f"{heading}: "))
+        heading = fact.heading if isinstance(fact, Lore) else ""
+    return " ".join(texts)
+
+
+def _paragraph_around(group: tuple[Hit, ...]) -> tuple[Hit, ...]:
+    """A sentence of lore with those beside it. Empty where they are too short to be prose."""
+    fact, index = group[0].fact, group[0].index
+    if group[1:] or not isinstance(fact, Lore):
+        return ()
+    around = index.get_many(fact.neighbours)
+    words = sum(len(other.text.split()) for other in around)
+    if words > _MOST_WORDS_READ:
+        around = [other for other in around if other.id <= fact.id]
+    is_prose = words > _SHORTEST_PARAGRAPH or is_long(fact.text)
+    return tuple(group[0] if f == fact else Hit(f, index) for f in around) if is_prose else ()
+
+
+def _holding(
+    answer: str, item: Evidence, found: Sequence[Evidence], question: Question, asking: Asking
+) -> Evidence:
+    """The sentence that matches a question is not always the one of its paragraph that answers."""
+    beside = [hit for hit in item.paragraph if answer in _worded([hit], question, asking)]
+    if answer in item.text or not beside:
+        return item
+    if known := next((other for other in found if other.facts == [beside[0].fact]), None):
+        return replace(known, features=dict(known.features))
+    both = sorted([beside[0], *item.hits], key=lambda hit: hit.fact.id)
+    features = item.features | {"answer_is_beside": 1.0}
+    return Evidence((beside[0],), _worded(both, question, asking), item.paragraph, features)
 
 
 def _linked_to(fact: Fact, index: FactIndex, asked: set[str]) -> list[Fact]:

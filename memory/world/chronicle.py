@@ -17,9 +17,9 @@ from mindgate.language.questions import Question
 from mindgate.language.syntax import is_question
 from mindgate.memory import history
 from mindgate.memory.fact import Fact
-from mindgate.memory.read.answer import KNOWS, Answer, choose
+from mindgate.memory.read.answer import Answer, choose
 from mindgate.memory.read.asking import Asking
-from mindgate.memory.read.evidence import Evidence
+from mindgate.memory.read.evidence import KNOWS, Evidence
 from mindgate.memory.read.recall import Recall
 from mindgate.memory.search import Hit
 from mindgate.memory.vectors import Vectors
@@ -50,7 +50,7 @@ class Chronicle:
             # A player who repeats a claim in many ways must not crowd the event out.
             alone = replace(asking, indexes=[named[0].index], passing=())
             events = self._likely_events(question, self._recall.weigh(question, alone))
-        other = choose(question, told, looks_back)
+        other = choose(question, told, asking, looks_back)
         if not events:
             return other or _settling(question, named)
         if other and _outranks(other, told[0].logit - events[0].logit, question, events[0]):

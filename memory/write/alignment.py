@@ -1,12 +1,18 @@
 """Two statements side by side: which words they share, and where they part."""
 
 import re
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from itertools import pairwise, takewhile
+from typing import TYPE_CHECKING
 
 from mindgate.language import closed_classes as classes
+from mindgate.language.clauses import Clause, clauses, finite_verb
 from mindgate.language.lexicon import Token, content, stem, tokenize
-from mindgate.language.syntax import subject, verb_at
+from mindgate.language.mentions import is_person
+from mindgate.language.syntax import verb_at
+
+if TYPE_CHECKING:
+    from spacy.tokens import Token as Parsed
 
 HENCEFORTH = re.compile(
     r"(?i)(?:these days,? |(?:from|since|starting|as of) [\w ]+?,? (?=(?:my|our|we|i)\b))"
@@ -24,14 +30,13 @@ class Side:
         self.words = [t for t in content(text) if t.word not in classes.CHANGE_WORDS]
         self.is_negated = any(token.is_negation for token in self.tokens)
         at = verb_at(text)
-        verb = self.tokens[at] if at is not None else None
-        topic = subject(text)
-        start = text.find(topic)
-        self._subject = [t for t in self.words if start <= t.start < start + len(topic)]
-        after = [t for t in self.words if verb and t.start >= verb.start and t not in self._subject]
-        self.verb = [t for t in after[:1] if t is verb or t.word.endswith(("ing", "ed", "ic"))]
-        self.is_past = bool(verb and verb.is_content and verb.word.endswith("ed"))
-        self.is_copular = bool(verb and (verb.word in classes.BE or verb.bare != verb.word))
+        whole = [clause for clause in clauses(text) if clause.verb and clause.subject]
+        main = min(whole, key=lambda clause: clause.is_subordinate, default=None)
+        self._subject = self._among(main.subject if main else None)
+        self.verb = self._among([main.root] if main else None)
+        self.is_past = bool(main and main.root.tag_ == "VBD" and self.verb)
+        self.is_copular = bool(main and finite_verb(main.root).lemma_ == "be")
+        self._parties = self._among(_other_party(main) if main and not self.is_copular else None)
         kept = [t.word for t in self.tokens if t.word not in classes.CHANGE_WORDS]
         self.head, self.tail = (kept[: at + 1], kept[at + 1 :]) if at is not None else ([], kept)
         self._found: dict[Token, float] = {}
@@ -81,8 +86,36 @@ class Side:
             and word not in self.verb
         }
 
+    @property
+    def lost_party(self) -> list[Token]:
+        return [token for token in self._parties if self._found[token] < 1]
+
+    def _among(self, parsed: "Iterable[Parsed] | None") -> list[Token]:
+        starts = {token.idx for token in parsed or ()}
+        return [token for token in self.words if token.start in starts]
+
     def _share(self, tokens: Sequence[Token], empty: float = 0.0) -> float:
         return sum(self._found[token] for token in tokens) / len(tokens) if tokens else empty
+
+
+def is_other_matter(old: Side, new: Side, is_marked: bool) -> bool:
+    """Whether they are about different people, so that neither can replace the other.
+
+    One that `is_marked` as a change may hand the same thing on: "Hodge has the key now".
+    """
+    lost_names = (any(token.is_name for token in side.lost_subject) for side in (old, new))
+    has_other_party = bool(old.lost_party and new.lost_party)
+    if not (has_other_party or all(lost_names)):
+        return False
+    numbers = [{stem(t.word) for t in side.words if t.is_number} for side in (old, new)]
+    is_handed_on = is_marked or role_changes_hands(old, new)
+    return numbers[0] != numbers[1] or units_differ(old, new) or not is_handed_on
+
+
+def relations_differ(old: Side, new: Side) -> bool:
+    """Owing Bram and trusting Bram are two facts."""
+    is_unlike = all(side.verb and side.verb[0] in side.lost for side in (old, new))
+    return is_unlike and not (old.is_copular or new.is_copular) and old.is_negated == new.is_negated
 
 
 def only_ends_differ(old: Side, new: Side) -> bool:
@@ -114,6 +147,21 @@ def units_differ(old: Side, new: Side) -> bool:
 
 def modifiers_differ(old: Side, new: Side) -> bool:
     return not old.modifiers().keys().isdisjoint(new.modifiers())
+
+
+def _other_party(clause: Clause) -> list["Parsed"]:
+    """Bram, in "I owe Bram 20 gold" and in "I owe 20 gold to Bram"."""
+    if clause.recipient is not None:
+        return list(clause.recipient)
+    after = list(clause.span.doc[clause.root.i + 1 : clause.span.end])
+    # The parser often takes a name that it doesn't know for part of the amount.
+    first = list(takewhile(lambda t: t.pos_ in ("PROPN", "NOUN", "ADJ") or t == after[0], after))
+    is_before_amount = any(token.like_num for token in after[len(first) :][:1])
+    if is_before_amount and first[0].pos_ not in ("ADP", "ADV", "NUM"):
+        return first
+    named = [noun for word, noun in clause.prepositions if word in ("to", "from", "for", "with")]
+    has_object = bool(clause.objects)
+    return [t for noun in named for t in noun if has_object and is_person(noun.root)]
 
 
 def sort_of(token: Token) -> str:

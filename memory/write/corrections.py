@@ -66,6 +66,8 @@ class Reviser:
             return 0.0  # "Ann owes Bob" and "Bob owes Ann" can both be true
         head = self._kit.heads.replaces
         features = self._compare(old, new)
+        if features.get("other_matter"):
+            return 0.0
         # Inference costs more than all the rest of a write: skip it where it can't matter.
         if head.probability({**features, "contradicts": 1.0}) < REPLACES:
             return head.probability({**features, "contradicts": 0.7})
@@ -111,7 +113,11 @@ class Reviser:
         named_old = set(terms(new.old_value))
         names_old = bool(named_old) and named_old <= set(terms(old_text))
         many = min(self._resembles(side.verb, _HOLDS_MANY) for side in (old_side, new_side))
+        is_marked = cue > 0.5
         return {
+            "other_matter": not names_old
+            and alignment.is_other_matter(old_side, new_side, is_marked),
+            "other_relation": alignment.relations_differ(old_side, new_side) and not is_marked,
             "cosine": self._cosine(old_text, new.text),
             "old_kept": old_side.kept,
             "old_words_lost": min(len(old_side.lost), 5) / 5,

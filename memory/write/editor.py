@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from mindgate.errors import ConflictError, ForbiddenError, InvalidInputError, NotFoundError
 from mindgate.language.lexicon import tokenize
 from mindgate.memory import history
-from mindgate.memory.fact import Fact, Kind, Origin, Told
+from mindgate.memory.fact import Fact, Kind, Origin, Own, Told
 from mindgate.memory.index import FactIndex
 from mindgate.memory.search import Hit
 from mindgate.memory.toolkit import Toolkit
@@ -35,6 +35,7 @@ class Entry(BaseModel):
     said_at: str
     confirmed_at: str = Field(description="When it was last said.")
     expires_at: str
+    game_time: float = Field(description="The game's time when it was said, or 0.")
     score: float = Field(0.0, description="With `q`, how well it matches.")
 
 
@@ -70,8 +71,7 @@ class FactEditor:
 
         def admit(hit: Hit) -> bool:
             fact = hit.fact
-            is_listed = fact.origin != "remark" and kind in (None, fact.kind)
-            return is_listed and (with_history or self._is_current(index, fact))
+            return kind in (None, fact.kind) and (with_history or self._is_current(index, fact))
 
         if not q.strip():
             facts = (f for f in index if f.id > cursor and admit(Hit(f, index)))
@@ -105,13 +105,19 @@ class FactEditor:
             if not history.is_current(index, old):
                 newer = history.latest(index, old).id
                 raise ConflictError(f"That fact has been corrected already. Correct {newer}.")
-            fact = self._new(
+            fact: Fact = self._new(
                 space, edit.model_copy(update={"kind": edit.kind or old.kind}), old.speaker
             )
+            has_expired = old.has_expired(fact.said_at)
+            is_same = fact.kind == old.kind and old.text in (fact.text, edit.text)
+            if is_same and not (has_expired or edit.expires_in_s):
+                return self._entry(index, old)
             fact.supersedes = [old.id]
-            if isinstance(old, Told):
+            if isinstance(fact, Told) and isinstance(old, Told):
                 fact.speaker_name = old.speaker_name
-                fact.expires_at = fact.expires_at or old.expires_at
+                fact.expires_at = fact.expires_at or (None if has_expired else old.expires_at)
+            elif isinstance(old, Own):
+                fact = Own(**fact.model_dump(include=set(Fact.model_fields) - {"origin"}))
             index.put([fact])
         return self._entry(index, fact)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mindgate.language.erasing import erased_subject, orders_erasure
-from mindgate.language.lexicon import terms, tokenize
+from mindgate.language.lexicon import content, lemmas, terms
 from mindgate.language.questions import Question
 from mindgate.language.references import topic_of
 from mindgate.language.statements import segments
@@ -58,8 +58,9 @@ class Forgetter:
         with space.lock():
             index.catch_up()
             doomed = {old.id: old for fact in facts for old in _versions(index, fact)}
-            turns = {turn for fact in doomed.values() for turn in fact.turns}
-            turns |= _turns_repeating(index, doomed)
+            remarks, turns = _repeating(index, doomed)
+            doomed |= {remark.id: remark for remark in remarks}
+            turns |= {turn for fact in doomed.values() for turn in fact.turns}
             # A turn that told two things goes, and the other thing stays.
             spared = {
                 fact.id: fact.model_copy(
@@ -139,20 +140,40 @@ def _may_erase(fact: Fact, telling: Telling) -> bool:
     return not (in_group and fact.speaker != telling.speaker and fact.is_personal)
 
 
-def _turns_repeating(index: FactIndex, doomed: dict[str, Fact]) -> set[str]:
-    """Such as "is my code still 4471?": turns with a name or number that only these facts hold."""
-    particulars = {
+def _particulars(index: FactIndex, doomed: dict[str, Fact]) -> set[str]:
+    """The names and numbers that only these facts hold, and the remarks that followed them."""
+    return {
         term
         for fact in doomed.values()
-        for token in tokenize(fact.text)
-        if token.is_name or token.is_number
+        for token in content(fact.text)
+        if token.is_name or token.is_number or not lemmas(token.bare)
         for term in terms(token.text)
-        if all(other.id in doomed for other in index.holding(term, len(doomed) + 1))
+        if all(
+            other.id in doomed or _is_later_remark(other, fact)
+            for other in index.holding(term, len(index))
+        )
     }
+
+
+def _is_later_remark(other: Fact, fact: Fact) -> bool:
+    return other.origin == "remark" and other.session_id == fact.session_id and other.id > fact.id
+
+
+def _repeating(index: FactIndex, doomed: dict[str, Fact]) -> tuple[list[Fact], set[str]]:
+    """The remarks and turns that repeat a particular, such as "is my code still 4471?" """
+    if not (particulars := _particulars(index, doomed)):
+        return [], set()
     words = {term for fact in doomed.values() for term in terms(fact.text)}
-    turns = TurnLog(index.space).recent(None, _TURNS_SEARCHED) if particulars else []
-    said = {turn.id: words.intersection(terms(turn.prompt)) for turn in turns}
-    return {key for key, shared in said.items() if shared & particulars and len(shared) > 1}
+    # A small number turns up anywhere, so it counts only beside another of the fact's words.
+    telling = {term for term in particulars if not (term.isdigit() and len(term) < 3)}
+
+    def repeats(text: str) -> bool:
+        shared = words.intersection(terms(text))
+        return bool(shared & telling or (shared & particulars and len(shared) > 1))
+
+    holding = [fact for term in particulars for fact in index.holding(term, len(index))]
+    turns = TurnLog(index.space).recent(None, _TURNS_SEARCHED)
+    return [f for f in holding if repeats(f.text)], {t.id for t in turns if repeats(t.prompt)}
 
 
 def _versions(index: FactIndex, fact: Fact) -> list[Fact]:

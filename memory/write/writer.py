@@ -1,4 +1,4 @@
-"""Turning what somebody says into facts."""
+"""Turns what a player says into facts, and stores them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,11 +9,10 @@ from mindgate.language import changes
 from mindgate.language.dates import fix_dates
 from mindgate.language.lexicon import as_sentence, content, terms
 from mindgate.language.references import resolve
-from mindgate.language.statements import asides, has_steps, is_next_step, statements
+from mindgate.language.statements import has_steps, is_next_step
 from mindgate.language.syntax import (
     is_clause,
-    is_question,
-    is_supposition,
+    is_order,
 )
 from mindgate.memory import history
 from mindgate.memory.fact import Fact, Kind, Origin, Told, only_told
@@ -23,12 +22,14 @@ from mindgate.memory.toolkit import Acts, Toolkit, kind_of
 from mindgate.memory.turn_log import TurnRecord
 from mindgate.memory.write.amendments import amend
 from mindgate.memory.write.corrections import REPLACES, Reviser, Standing, Statement
+from mindgate.memory.write.parts import is_errand, only_names_things, overheard_parts, told_parts
 from mindgate.storage import Space
 
 _TELLS = 0.15
 _COMPARED = 3
 _RELATED = 0.45
-_MOST_STATEMENTS = 40
+_CORRECTS = 0.4
+_MOST_WEIGHED = 40
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ class _Draft:
     acts: Acts
     origin: Origin
     message: str
+    is_weighed: bool = True
+    """Against the older facts. Weighing every part of a very long message would take minutes."""
     before: list[Fact] = field(default_factory=list)
     """What the conversation has just been about, oldest first."""
 
@@ -67,17 +70,20 @@ class Writer:
 
     def tell(self, telling: Telling, message: str) -> list[Told]:
         """Store what a message states. It is meant to be kept, so at least its best part is."""
-        parts = [s for s in statements(message) if not (is_question(s) or is_supposition(s))]
-        if len(parts) > _MOST_STATEMENTS:
-            parts[_MOST_STATEMENTS:] = [" ".join(parts[_MOST_STATEMENTS:])]
         whole = self._kit.read_acts([message])[0]
-        readings = self._kit.read_acts(parts) if len(parts) > 1 else [whole] * len(parts)
+        parts = told_parts(message, corrects=whole.get(Act.CORRECT, 0.0) > _CORRECTS)
+        first, rest = parts[:_MOST_WEIGHED], parts[_MOST_WEIGHED:]
+        readings = self._kit.read_acts(first) if len(first) > 1 else [whole] * len(first)
         surest = max(map(tells, readings), default=0.0)
         drafts = []
-        for part, acts in zip(parts, readings, strict=True):
+        for part, acts in zip(first, readings, strict=True):
             is_fact = tells(acts) >= min(_TELLS, surest)
             acts = acts | {Act.CORRECT: max(a.get(Act.CORRECT, 0.0) for a in (acts, whole))}
-            drafts.append(_Draft(part, acts, "told" if is_fact else "remark", message))
+            if not is_errand(part, may_be_fact=tells(acts) >= _TELLS):
+                drafts.append(_Draft(part, acts, "told" if is_fact else "remark", message))
+        drafts += [
+            _Draft(p, whole, "told", message, is_weighed=False) for p in rest if not is_order(p)
+        ]
         return [fact for fact in self._store(telling, drafts) if fact.origin == "told"]
 
     def overhear(self, telling: Telling, message: str, *, at_least: float = 0.0) -> list[Told]:
@@ -88,7 +94,8 @@ class Writer:
         """
         told = only_told(self._kit.retrieval.index(telling.space).told_in(telling.turn_id))
         known = {term for fact in told for term in terms(f"{fact.said} {fact.text}")}
-        parts = [p for p in asides(message)[:_MOST_STATEMENTS] if not known.issuperset(terms(p))]
+        parts = [p for p in overheard_parts(message) if not known.issuperset(terms(p))]
+        del parts[_MOST_WEIGHED:]
         drafts = [
             _Draft(part, acts, "remark", message)
             for part, acts in zip(parts, self._kit.read_acts(parts), strict=True)
@@ -160,7 +167,11 @@ class Writer:
             before = in_play(index, telling.earlier)
             for draft in drafts:
                 draft.before = [*before, *stored.values()]
-                fact = self._amendment(index, telling, draft) or self._fact(index, telling, draft)
+                fact = (
+                    self._amendment(index, telling, draft) or self._fact(index, telling, draft)
+                    if draft.is_weighed
+                    else self.new_fact(telling, draft.said, draft.acts, draft.origin)
+                )
                 if fact and not any(other.text == fact.text for other in stored.values()):
                     stored[fact.id] = fact
             if stored:
@@ -173,7 +184,7 @@ class Writer:
             return None
         change = changes.without_old_value(draft.said)
         is_meant = draft.origin == "told" and (
-            bool(change.old) or draft.acts.get(Act.CORRECT, 0) > 0.4
+            bool(change.old) or draft.acts.get(Act.CORRECT, 0) > _CORRECTS
         )
         value = changes.corrected_value(change.text, bare=is_meant)
         if not value:
@@ -194,6 +205,11 @@ class Writer:
         return fact
 
     def _fact(self, index: FactIndex, telling: Telling, draft: _Draft) -> Told | None:
+        is_loose_value = changes.corrected_value(draft.said, bare=False)
+        if is_loose_value or only_names_things(draft.message):
+            return (
+                None  # "Make that three" and "Two ales" mend no fact, so they are part of an order
+            )
         change = changes.plainly(changes.without_meant(draft.said))
         text, source, _ = resolve(change.text, [fact.text for fact in draft.before])
         fact = self.new_fact(telling, text, draft.acts, draft.origin)

@@ -4,11 +4,44 @@ from unittest.mock import patch
 
 import pytest
 
-from mindgate import Decision
+from mindgate import Decision, Mind
+from mindgate.inference.scripted import ScriptedModel
 from mindgate.memory.write.editor import Edit
 from mindgate.nodes import strategies
 from mindgate.scope import Scope
 from mindgate.turn import Ids
+
+LORE = """# The death
+
+Lord Ashby was your uncle. You did not kill your uncle, and you don't know who did.
+
+Your horse is called Clover.
+
+## Last night [until: ticket]
+
+You were in the library last night.
+
+## Last night [tags: ticket]
+
+You were at the boathouse last night.
+
+## The garden [tags: spade]
+
+You buried a box under the elm.
+
+## The harbour [tags: rope]
+
+You keep a boat at the south jetty.
+
+# Ashby Hall
+
+Ashby Hall was begun in 1612 by a wool merchant who had made his fortune in the north, and although
+he died before the roof was on, his widow carried the work through, adding a long gallery, a walled
+orchard and a dovecote for six hundred birds, and she hired the Flemish carver Joos Verhaal to make
+the great staircase. The east wing burned down a century later. This disaster is remembered as the
+Candlemas Fire.
+"""
+_worlds = count()
 
 
 class Clock:
@@ -79,6 +112,27 @@ def player_of():
 @pytest.fixture
 def player(make_mind, clock):
     return Player(make_mind(clock=clock))
+
+
+@pytest.fixture(scope="session")
+def shared_mind(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("memory")
+    (folder / "cast").mkdir()
+    (folder / "cast/heir.md").write_text(LORE)
+    (folder / "cast/heir.toml").write_text(
+        'name = "Edmund"\npersona = "You are Edmund."\nlore = ["heir.md"]\nroutes = []\n'
+        'replies = "brief"\nforgets_on_request = false\n'
+    )
+    folders = {"data_dir": folder / "data", "characters": folder / "cast"}
+    models = {"": ScriptedModel("I see.")}
+    with Mind(chat_models=models, memory={"extraction": "off"}, **folders) as opened:
+        yield opened
+
+
+@pytest.fixture
+def newcomer(shared_mind):
+    """A player in a world of their own, on a Mind that tests share."""
+    return Player(shared_mind, world_id=f"world-{next(_worlds)}")
 
 
 @pytest.fixture

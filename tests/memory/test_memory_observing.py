@@ -13,6 +13,10 @@ def proposing(*facts):
     return {"": ScriptedModel(lambda _, generation: proposals if generation.schema else "I see.")}
 
 
+def observed(player):
+    return [entry.text for entry in player.entries() if entry.origin == "observed"]
+
+
 def drain(player):
     assert player.mind.resources.memory.wait_for_observations(120)
 
@@ -20,8 +24,11 @@ def drain(player):
 def test_a_fact_said_in_passing_is_found_at_once(make_mind, player_of):
     player = player_of(make_mind(memory={"extraction": "off"}))
     player.overhear(REMARK)
-    assert player.facts() == []
     assert "tram" in player.later("What does my brother drive?")
+    [remark] = player.entries()
+    assert (remark.text, remark.origin) == ("My brother Anton drives a tram in Lisbon.", "remark")
+    player.mind.memories.erase(remark.id, **player.fields)
+    assert "don't know" in player.later("What does my brother drive?")
 
 
 def test_a_fact_beside_a_request_is_stored(player):
@@ -35,14 +42,14 @@ def test_only_proposals_that_the_message_bears_out_are_stored(make_mind, player_
     player = player_of(make_mind(chat_models=proposing(*proposals)))
     player.overhear(REMARK)
     drain(player)
-    assert [(e.text, e.origin) for e in player.entries()] == [(proposals[0], "observed")]
+    assert observed(player) == [proposals[0]]
 
 
 def test_a_pets_name_is_not_taken_for_the_speakers(make_mind, player_of):
     player = player_of(make_mind(chat_models=proposing("My name is Pickle.")))
     player.overhear("Do you like cats? Mine is called Pickle and she hates everyone.")
     drain(player)
-    assert player.facts() == []
+    assert observed(player) == []
 
 
 def test_a_late_proposal_does_not_undo_a_correction(make_mind, player_of):
@@ -96,7 +103,7 @@ def test_an_observation_survives_a_restart(make_mind, player_of, tmp_path):
     fact = "My brother drives a tram."
     second = player_of(make_mind(data_dir=tmp_path / "kept", chat_models=proposing(fact)))
     drain(second)
-    assert second.facts() == [fact]
+    assert observed(second) == [fact]
 
 
 @pytest.mark.real_model

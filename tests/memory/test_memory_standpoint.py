@@ -1,49 +1,17 @@
 """Who says so, and when: claims, the character's own inventions, acquaintance and game time."""
 
-from itertools import count
-
 import pytest
 
-from mindgate import Mind
-from mindgate.inference.scripted import ScriptedModel
 from mindgate.nodes import strategies
 from mindgate.turn import TurnRequest
 
 DAY = 86_400
 UNKNOWN = "don't know"
-LORE = """# The death
-
-Lord Ashby was your uncle. You did not kill your uncle, and you don't know who did.
-
-Your horse is called Clover.
-
-## The garden [tags: spade]
-
-You buried a box under the elm.
-
-## The harbour [tags: rope]
-
-You keep a boat at the south jetty.
-"""
-_worlds = count()
-
-
-@pytest.fixture(scope="module")
-def mind(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("standpoint")
-    (folder / "heir.md").write_text(LORE)
-    (folder / "heir.toml").write_text(
-        'name = "Edmund"\npersona = "You are Edmund."\nlore = ["heir.md"]\nroutes = []\n'
-        'replies = "brief"\nforgets_on_request = false\n'
-    )
-    settings = {"data_dir": folder / "data", "characters": folder, "memory": {"extraction": "off"}}
-    with Mind(chat_models={"": ScriptedModel("I see.")}, **settings) as opened:
-        yield opened
 
 
 @pytest.fixture
-def player(mind, player_of):
-    return player_of(mind, world_id=f"world-{next(_worlds)}")
+def player(newcomer):
+    return newcomer
 
 
 def reader(player, **fields):
@@ -59,6 +27,20 @@ def test_a_claim_about_the_character_stays_the_players(player):
     player.tell("You poisoned the miller with hemlock.", agent_id="heir")
     reply = player.ask("What was the miller poisoned with?", agent_id="heir")
     assert reply == "You told me that I poisoned the miller with hemlock."
+
+
+def test_lore_outranks_a_claim_and_an_invention(player):
+    heir = type(player)(player.mind, **player.fields, agent_id="heir")
+    heir.tell("Your horse is called Demon.")
+    player.mind.resources.memory.remember_own(heir.space, "", "My horse is called Dobbin.")
+    assert heir.ask("What is your horse called?") == "My horse is called Clover."
+
+
+def test_evidence_ends_a_lie(player):
+    question = "where were you last night"
+    assert player.ask(question, agent_id="heir") == "I was in the library last night."
+    confronted = player.ask(question, agent_id="heir", unlocked=["ticket"])
+    assert confronted == "I was at the boathouse last night."
 
 
 def test_what_players_say_of_themselves_and_what_the_game_adds_is_no_claim(player):
