@@ -75,9 +75,9 @@ class Memory:
     def close(self) -> None:
         self._observer.worker.stop()
 
-    def observe(self, space: Space, record: TurnRecord) -> None:
-        """Call this once a turn is logged. What it says in passing can be recalled at once."""
-        self._observer.observe(space, record)
+    def observe(self, space: Space, record: TurnRecord, orders: Sequence[str] = ()) -> None:
+        """Keep what a logged turn says in passing, but for those of its clauses that are orders."""
+        self._observer.observe(space, record, orders)
 
     def pending_observations(self) -> int:
         return self._observer.queue.pending()

@@ -27,7 +27,9 @@ def keep_turn(turn: Turn, reply: TurnReply, pending: dict[str, Any], channel: Ch
         retries.log_again(turn.resources, turn.space, entry)
     else:
         TurnLog(turn.space).append(entry)
-        turn.resources.memory.observe(turn.space, entry)
+        # A wish may be a fact, as "I want to be a knight" is, unless it is for something here.
+        orders = [c.text for c in turn.reading.clauses if c.act == "order" and c.things]
+        turn.resources.memory.observe(turn.space, entry, orders)
     if turn.brief.is_about_itself:
         for sentence in sentences(entry.response):
             if _is_own_account(sentence):

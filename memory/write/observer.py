@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from functools import reduce
 from threading import Event
 
 from langchain_core.messages import HumanMessage
@@ -97,7 +98,7 @@ class Observer:
         self.queue = storage.queue("observations", restorable=True)
         self.worker = Worker(self.queue, self._extract)
 
-    def observe(self, space: Space, record: TurnRecord) -> None:
+    def observe(self, space: Space, record: TurnRecord, orders: Sequence[str]) -> None:
         if record.kind not in ("say", "player_line") or not record.prompt:
             return
         if self._kit.settings.extraction == "every_turn":
@@ -109,7 +110,8 @@ class Observer:
         # What leads up to a question is mostly its occasion: "I can't find my keys, where..."
         is_lead_in = record.action == "memory_read" and is_question(record.prompt)
         at_least = _LEAD_IN_TELLS if is_lead_in else 0.0
-        remarks = self._writer.overhear(_telling(space, record), record.prompt, at_least=at_least)
+        stated = reduce(lambda text, order: text.replace(order, ""), orders, record.prompt)
+        remarks = self._writer.overhear(_telling(space, record), stated, at_least=at_least)
         is_worth_it = any(
             remark.origin == "remark" and remark.certainty >= MAY_TELL for remark in remarks
         )
