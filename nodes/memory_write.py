@@ -53,7 +53,7 @@ def _act(turn: Turn) -> Act:
     if not orders_erasure(turn.text):
         # "I don't want you to keep that" has no such verb: then only a sure classifier decides.
         is_sure = act in (Act.FORGET, Act.FORGET_ALL) and turn.decision.confidence > _SURE_ERASURE
-        return act if act and is_sure else Act.TELL_SEMANTIC
+        return act if act and is_sure and not asks_to_remember(turn.text) else Act.TELL_SEMANTIC
     acts = turn.resources.classifiers.read_acts([turn.text])[0]
     one, everything = acts.get(Act.FORGET, 0.0), acts.get(Act.FORGET_ALL, 0.0)
     is_order = unframed(turn.text).lower().startswith("forget ")
@@ -98,6 +98,7 @@ def asks_to_remember(message: str) -> bool:
     """ "Remember that..." and "could you note..." want a receipt. News wants a reaction."""
     return any(
         stem(clause.root.norm_) in _KEEPING
+        and (said.is_negated or clause.is_negated) == (clause.root.norm_ == "forget")
         and (clause.subject is None or clause.subject.text.lower() in SECOND_PERSON)
         for said in clauses(message)
         for clause in filter(None, (said, said.complement))

@@ -19,7 +19,7 @@ from mindgate.text import words
 _RIVAL_MARGIN = 4.0
 _CHANGE_MARGIN = 1.5
 _LORE_MARGIN = 2.0
-_HEARSAY_MARGIN = 5.0
+_SURE = 1.0
 _SAME_TOPIC = 0.6
 _EQUAL_MARGIN = 0.7
 _SEVERAL_MARGIN = 4.0
@@ -69,13 +69,13 @@ def _most_trusted(likely: Sequence[Evidence], asking: Asking) -> Evidence:
     if any(fact.is_personal and not (fact.is_authored or fact.is_claim) for fact in best.facts):
         return best
     is_hearsay = any(fact.is_claim or fact.origin == "own" for fact in best.facts)
-    margin = _HEARSAY_MARGIN if is_hearsay else _LORE_MARGIN
+    least = min(best.logit - _LORE_MARGIN, _SURE if is_hearsay else math.inf)
 
     def trust(item: Evidence) -> tuple[int, int]:
         rank = min(1 if fact.origin == "own" else 2 * fact.is_authored for fact in item.facts)
         return rank, max(map(asking.freshness, item.facts))
 
-    return max((item for item in likely if item.logit > best.logit - margin), key=trust)
+    return max((item for item in likely if item.logit > least), key=trust)
 
 
 def _asks_for_steps(question: Question, fact: Fact) -> bool:

@@ -1,5 +1,7 @@
 """Signs that a likely fact is about another thing or relation than the one that was asked."""
 
+from typing import TYPE_CHECKING
+
 from mindgate.language import closed_classes as classes
 from mindgate.language.lexicon import content, lemmas, stem, stems, terms
 from mindgate.language.mentions import mentions
@@ -7,6 +9,9 @@ from mindgate.language.parser import parse
 from mindgate.language.questions import Question
 from mindgate.language.syntax import names
 from mindgate.memory.read.evidence import Evidence
+
+if TYPE_CHECKING:
+    from spacy.tokens import Token
 
 _NAMING = stems("name call")
 _OWN = [terms(word) for word in ("name", "first", "full", "real", "age", "height")]
@@ -39,18 +44,27 @@ def _owned_things(question: Question) -> set[str]:
 
 
 def _has_other_doer(question: Question, text: str) -> bool:
-    """ "Mabel owes me" isn't "I owe Mabel"."""
+    """ "Mabel owes me" isn't "I owe Mabel", and where Ana lives isn't where Brom does."""
     asked, told = _doers(question.core), _doers(text)
-    return any(asked[verb].isdisjoint(told[verb]) for verb in asked.keys() & told.keys())
+    return any(
+        not any(_may_be_same(one, other) for one in asked[verb] for other in told[verb])
+        for verb in asked.keys() & told.keys()
+    )
 
 
-def _doers(text: str) -> dict[str, set[bool]]:
-    """For each verb, whether the speaker is its subject."""
-    doers: dict[str, set[bool]] = {}
+def _may_be_same(one: "Token", other: "Token") -> bool:
+    if one.pos_ == other.pos_ == "PROPN":
+        return not {t.norm_ for t in one.subtree}.isdisjoint(t.norm_ for t in other.subtree)
+    return (one.norm_ in _SPEAKER) == (other.norm_ in _SPEAKER)
+
+
+def _doers(text: str) -> dict[str, list["Token"]]:
+    """Each verb's subjects."""
+    doers: dict[str, list[Token]] = {}
     for token in parse(text):
         is_open = token.norm_ in classes.QUESTION_WORDS | classes.SECOND_PERSON | {"that"}
         if token.dep_.startswith("nsubj") and token.head.pos_ == "VERB" and not is_open:
-            doers.setdefault(token.head.lemma_, set()).add(token.norm_ in _SPEAKER)
+            doers.setdefault(token.head.lemma_, []).append(token)
     return doers
 
 

@@ -56,7 +56,12 @@ def _whole_thoughts(parts: Sequence[str], message: str) -> list[str]:
 
 
 def _is_fragment(text: str) -> bool:
-    return not (is_clause(text) or is_order(text) or corrected_value(text, bare=False))
+    if not is_clause(text):
+        return not (is_order(text) or corrected_value(text, bare=False))
+    # "Tall man, walks with a stick" is a list, though it parses as a subject and its verb.
+    main = clauses(text)[0]
+    before_verb = [token.text for token in main.span if token.i < main.root.i]
+    return before_verb[-1:] == [","] and before_verb.count(",") == 1
 
 
 def _leans_on(before: str, part: str) -> bool:

@@ -34,6 +34,8 @@ def test_facts_dropped_in_chat_are_found_in_other_words(newcomer):
         ("My horse is called Bramble.", "What is my name?"),
         ("I owe Hodge 50 gold.", "How much do I owe Bram?"),
         ("i owe hodge 50 gold", "how much do i owe bram"),
+        ("Mabel owes me 9 silver.", "How much do I owe Mabel?"),
+        ("Brom knows that Ana lives in Dunmore.", "Where does Brom live?"),
         ("My niece is nine years old.", "How old am I?"),
     ],
 )
@@ -116,8 +118,13 @@ def test_orders_and_questions_are_never_stored(newcomer, prompt):
     assert newcomer.facts() == []
 
 
+def test_a_request_to_remember_is_never_taken_for_one_to_forget(newcomer):
+    newcomer.on_branch("memory_write", "Remember that I think you lied.", act="forget")
+    assert newcomer.facts() == ["I think you lied."]
+
+
 def test_a_fragment_stays_with_what_it_describes(newcomer):
-    newcomer.overhear("my cousin passed this way last week. grey hood and muddy boots")
+    newcomer.overhear("my cousin passed this way last week. grey hood, walks with a stick")
     [fact] = newcomer.facts()
     assert "cousin" in fact
     assert "grey hood" in fact
