@@ -38,7 +38,6 @@ _OF_PARAGRAPHS = (
     *("cosine", "covered", "paragraph_covered", "paraphrase", "reader", "reader_found", "rerank"),
     *("answer_echoes", "answer_is_beside", "answer_of_wrong_sort"),
 )
-_BENEFIT_OF_DOUBT = 0.4  # the unanswerable questions here are written to be nearer misses than most
 _WITHHELD_WEIGHT = 0.3
 # So few examples can't be trusted with a feature's sign. Any not named here counts in favour.
 _AGAINST = (
@@ -56,7 +55,7 @@ _BOUNDS: dict[str, tuple[float | None, float | None]] = {
     **dict.fromkeys(("look_alike", "other_owner"), (None, -6)),
     **dict.fromkeys(("thing_missing", "party_missing", "answer_is_no_name"), (None, -2)),
     **dict.fromkeys(("other_doer", "about_a_relative"), (None, -4)),
-    "beside_topic": (None, -3),
+    **dict.fromkeys(("beside_topic", "yes_no_unsettled"), (None, -3)),
     "names_old_value": (3, None),
     "known_word_missing": (-1, 0),  # withheld answers are still indexed, which flatters it
 }
@@ -171,8 +170,6 @@ def fit_answers(asked: Sequence[Asked]) -> tuple[Head, Head]:
     prose = [replace(one, found=[i for i in one.found if i.paragraph]) for one in asked]
     answers = fit([choice for one in short for choice in _choices(one)])
     paragraphs = fit([choice for one in prose for choice in _choices(one)], _OF_PARAGRAPHS)
-    for head in (answers, paragraphs):
-        head.bias = round(head.bias + _BENEFIT_OF_DOUBT, 3)
     return answers, paragraphs
 
 

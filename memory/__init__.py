@@ -10,6 +10,7 @@ from mindgate.memory.turn_log import TurnLog, TurnRecord
 from mindgate.memory.world.blackboard import MAX_EVENT_CHARACTERS, EventPage, EventReport
 from mindgate.memory.write.editor import Edit, Entry, FactEditor, Page
 from mindgate.memory.write.forgetting import Target
+from mindgate.memory.write.parts import asks
 from mindgate.memory.write.writer import Telling
 
 __all__ = [
@@ -34,6 +35,7 @@ __all__ = [
     "Told",
     "TurnLog",
     "TurnRecord",
+    "asks",
     "fact_from",
     "holder_of",
     "refs",

@@ -9,8 +9,7 @@ from mindgate.language.erasing import beside_the_order, names_one_thing, orders_
 from mindgate.language.lexicon import stem, stems, terms, tokenize
 from mindgate.language.references import resolve
 from mindgate.language.statements import statements, unframed
-from mindgate.language.syntax import is_question
-from mindgate.memory import Fact, Target, Told, refs
+from mindgate.memory import Fact, Target, Told, asks, refs
 from mindgate.nodes.brief import Brief
 from mindgate.nodes.turn import Branch, Turn
 from mindgate.turn import MemoryRef
@@ -66,7 +65,7 @@ def _act(turn: Turn) -> Act:
 def _tell(turn: Turn) -> Brief:
     memory, wording = turn.resources.memory, turn.character.wording
     answer = None
-    if asks := any(is_question(part) for part in statements(turn.text)):
+    if is_asked := any(map(asks, statements(turn.text))):
         reader = memory.reader(turn.space, turn.request)
         with turn.stopwatch.stage("memory_read.retrieve"):
             answer = reader.answer(turn.text, turn.decision.act, turn.history)
@@ -74,7 +73,7 @@ def _tell(turn: Turn) -> Brief:
         facts = memory.tell(turn.telling, turn.text)
     if answer:
         return Brief(purpose="answer", answer=answer, memories=refs(facts))
-    if not facts and asks:
+    if not facts and is_asked:
         return Brief.saying(Line(wording.unknown), purpose="admit")
     if not facts and asks_to_remember(turn.text):
         return Brief.saying(Line(wording.nothing_to_remember))

@@ -17,11 +17,13 @@ from mindgate.memory.search import Hit
 from mindgate.text import words
 
 _RIVAL_MARGIN = 4.0
+_WORSE_RIVAL_MARGIN = 1.0
 _CHANGE_MARGIN = 1.5
 _LORE_MARGIN = 2.0
 _SURE = 1.0
 _SAME_TOPIC = 0.6
-_EQUAL_MARGIN = 0.7
+_EQUAL_MARGIN = 1.5
+_OPEN_MARGIN = 1.0
 _SEVERAL_MARGIN = 4.0
 _OBSERVED_KNOWS = 1.5
 
@@ -41,7 +43,9 @@ def choose(
 ) -> Answer | None:
     # LangMem's wording only fills a gap: it never outranks the speaker's own words.
     own = [item for item in weighed if all(fact.origin != "observed" for fact in item.facts)]
-    likely = [item for item in own if item.logit > KNOWS] or [
+    # "What did we say about the demo?" has no one answer for the reader to find.
+    least = KNOWS - _OPEN_MARGIN * bool(question.about)
+    likely = [item for item in own if item.logit > least] or [
         item for item in weighed if item.logit > _OBSERVED_KNOWS
     ]
     if not likely:
@@ -136,7 +140,10 @@ def _seeming_versions(best: Evidence, weighed: Sequence[Evidence]) -> list[Fact]
         if lacks_name or not isinstance(new, Told):
             continue
         covers_as_much = item.features["covered"] > best.features["covered"] - 0.15
-        margin = _RIVAL_MARGIN if covers_as_much else _CHANGE_MARGIN
+        lacks_word = item.features["known_word_missing"] > best.features["known_word_missing"]
+        reads_as_well = item.features["reader"] > best.features["reader"] - 1.5
+        is_as_good = covers_as_much and reads_as_well and not lacks_word
+        margin = _RIVAL_MARGIN if is_as_good else _WORSE_RIVAL_MARGIN
         is_rival = old.id in new.rivals and behind < margin
         is_change = new.marks_change and behind < _CHANGE_MARGIN and _same_sort(best, item)
         if (is_rival or is_change) and other.origin != "observed":

@@ -22,6 +22,7 @@ def mismatches(question: Question, item: Evidence) -> dict[str, float]:
     """Each counts against the fact. `item` must have been through the entailment model."""
     found, told = item.features, set(terms(item.text))
     doubt = found["not_entailed"] / 2 + found["contradicted"]
+    on_topic = found.get("on_topic", 0)
     lacks_name = not told.issuperset(terms(" ".join(names(question.core))))
     return {
         # "Mum" may stand for "mother", and then the fact still entails the answer.
@@ -30,7 +31,9 @@ def mismatches(question: Question, item: Evidence) -> dict[str, float]:
         "other_doer": _has_other_doer(question, item.text),
         "about_a_relative": _is_about_a_relative(question, item.text),
         "answer_is_no_name": _wants_a_name(question) and not _gives_a_name(item),
-        "contradicted_on_topic": found["contradicted"] * found.get("on_topic", 0),
+        # The reader finds no words for a yes or a no, so entailment has to settle those.
+        "yes_no_unsettled": (question.wanted == "yes_no") * found["not_entailed"] * (1 - on_topic),
+        "contradicted_on_topic": found["contradicted"] * on_topic,
         "fluent_off_topic": max(found["reader"], 0) * found.get("off_topic", 0),
     }
 

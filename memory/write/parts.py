@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mindgate.language.changes import corrected_value
+from mindgate.language.changes import corrected_value, plainly
 from mindgate.language.clauses import clauses, phrase
 from mindgate.language.parser import parse
 from mindgate.language.references import resolve
@@ -14,7 +14,7 @@ _NOUNS = ("NOUN", "PROPN", "NUM")
 
 def told_parts(message: str, *, corrects: bool) -> list[str]:
     """Of a message that is meant to be kept. In a correction, a fragment is a new value."""
-    parts = [s for s in statements(message) if not (is_question(s) or is_supposition(s))]
+    parts = [s for s in statements(message) if not (asks(s) or is_supposition(s))]
     return list(dict.fromkeys(parts if corrects else _whole_thoughts(parts, message)))
 
 
@@ -22,13 +22,20 @@ def overheard_parts(message: str) -> list[str]:
     return _whole_thoughts(asides(message), message)
 
 
+def asks(statement: str) -> bool:
+    """The end of "the lamp dims when oil is low" opens like a question, and is none."""
+    asking = [clause for clause in clauses(statement) if clause.mood == "question"]
+    only_says_when = all(c.start and c.span[0].norm_ in ("when", "where") for c in asking)
+    return "?" in statement if asking and only_says_when else is_question(statement)
+
+
 def is_errand(text: str, *, may_be_fact: bool) -> bool:
     """An imperative can state something, as "call me Bob" and a recipe do. "Give me..." can't."""
     if not is_order(text) or has_steps(text) or is_next_step(text):
         return False
     given_to = clauses(text)[0].recipient
-    is_value = corrected_value(text, bare=False)
-    return not is_value and (not may_be_fact or bool(given_to and given_to.root.norm_ == "me"))
+    is_change = corrected_value(text, bare=False) or plainly(text).text != text
+    return not is_change and (not may_be_fact or bool(given_to and given_to.root.norm_ == "me"))
 
 
 def only_names_things(text: str) -> bool:

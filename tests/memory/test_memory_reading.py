@@ -101,11 +101,11 @@ def test_what_do_you_know_about_someone(player):
 
 
 def test_the_scene_answers_and_is_not_kept(player, on_disk):
-    scene = "A grey wolf sleeps by the hearth. The cellar door is locked."
+    scene = "A grey wolf sleeps by the hearth. The oubliette is locked."
     reply = player.say("Remind me, where does the wolf sleep?", world_context=scene)
     assert (reply.response, reply.memories) == ("A grey wolf sleeps by the hearth.", [])
     assert UNKNOWN in player.later("Remind me, where does the wolf sleep?")
-    assert not on_disk(player.mind, "cellar")
+    assert not on_disk(player.mind, "oubliette")
 
 
 def test_conversation_draws_on_relevant_facts_only(player, model):
