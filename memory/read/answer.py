@@ -17,7 +17,7 @@ from mindgate.memory.search import Hit
 from mindgate.text import words
 
 _RIVAL_MARGIN = 4.0
-_WORSE_RIVAL_MARGIN = 1.0
+_READER_MARGIN = 1.5
 _CHANGE_MARGIN = 1.5
 _LORE_MARGIN = 2.0
 _SURE = 1.0
@@ -44,10 +44,14 @@ def choose(
     # LangMem's wording only fills a gap: it never outranks the speaker's own words.
     own = [item for item in weighed if all(fact.origin != "observed" for fact in item.facts)]
     # "What did we say about the demo?" has no one answer for the reader to find.
-    least = KNOWS - _OPEN_MARGIN * bool(question.about)
-    likely = [item for item in own if item.logit > least] or [
-        item for item in weighed if item.logit > _OBSERVED_KNOWS
-    ]
+    subject = {stem(token.word) for token in (question.about or [])[-1:]}
+    naming = [item for item in own if subject.intersection(terms(item.text))]
+    likely = [item for item in naming if item.logit > KNOWS - _OPEN_MARGIN]
+    likely = (
+        likely
+        or [item for item in own if item.logit > KNOWS]
+        or [item for item in weighed if item.logit > _OBSERVED_KNOWS]
+    )
     if not likely:
         return None
     best = _most_trusted(likely, asking)
@@ -139,11 +143,11 @@ def _seeming_versions(best: Evidence, weighed: Sequence[Evidence]) -> list[Fact]
         lacks_name = item.features["name_missing"] > best.features["name_missing"]
         if lacks_name or not isinstance(new, Told):
             continue
-        covers_as_much = item.features["covered"] > best.features["covered"] - 0.15
         lacks_word = item.features["known_word_missing"] > best.features["known_word_missing"]
-        reads_as_well = item.features["reader"] > best.features["reader"] - 1.5
-        is_as_good = covers_as_much and reads_as_well and not lacks_word
-        margin = _RIVAL_MARGIN if is_as_good else _WORSE_RIVAL_MARGIN
+        if lacks_word or item.features["reader"] < best.features["reader"] - _READER_MARGIN:
+            continue
+        covers_as_much = item.features["covered"] > best.features["covered"] - 0.1
+        margin = _RIVAL_MARGIN if covers_as_much else _CHANGE_MARGIN
         is_rival = old.id in new.rivals and behind < margin
         is_change = new.marks_change and behind < _CHANGE_MARGIN and _same_sort(best, item)
         if (is_rival or is_change) and other.origin != "observed":

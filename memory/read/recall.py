@@ -9,7 +9,7 @@ from mindgate.language.lexicon import content, stem, terms, tokenize
 from mindgate.language.questions import Question
 from mindgate.memory import history
 from mindgate.memory.fact import Fact, Lore, Told
-from mindgate.memory.heads import Features, Head
+from mindgate.memory.heads import Head
 from mindgate.memory.index import FactIndex
 from mindgate.memory.read.asking import Asking
 from mindgate.memory.read.checks import mismatches
@@ -120,7 +120,9 @@ class Recall:
         heads = self._kit.heads
         return (item.paragraph and heads.paragraphs) or heads.answers
 
-    def _topic(self, name: str, vectors: Vectors, question: Question, item: Evidence) -> Features:
+    def _topic(
+        self, name: str, vectors: Vectors, question: Question, item: Evidence
+    ) -> dict[str, float]:
         if (topics := self._kit.heads.topics.get(vectors.source)) is None:
             return {}
         found = topics.compare(*vectors.embed([question.text, item.text]))

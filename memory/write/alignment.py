@@ -104,7 +104,9 @@ def is_other_matter(old: Side, new: Side, is_marked: bool) -> bool:
     One that `is_marked` as a change may hand the same thing on: "Hodge has the key now".
     """
     lost_names = (any(token.is_name for token in side.lost_subject) for side in (old, new))
-    has_other_party = bool(old.lost_party and new.lost_party)
+    # The parser may miss a party in one of the two, which then shows as any other lost word.
+    lost_words = (any(not t.is_number for t in side.lost) for side in (old, new))
+    has_other_party = bool(old.lost_party or new.lost_party) and all(lost_words)
     if not (has_other_party or all(lost_names)):
         return False
     numbers = [{stem(t.word) for t in side.words if t.is_number} for side in (old, new)]
