@@ -44,6 +44,13 @@ def written(name: str, times: int) -> list[Labelled]:
     ]
 
 
+def plain_questions() -> list[Labelled]:
+    """On a forum a question counts as curiosity, and so as surprise. In a game it is neutral."""
+    file = read_toml(DATA / "feelings.toml")
+    questions = _variants(file["frames"]["questions"], file["slots"], 40, Random(0))
+    return [Labelled(question, "neutral") for question in questions]
+
+
 def for_guard(comments: list[Labelled]) -> list[Labelled]:
     """The same words about people and about foes, so that a head learns who is meant."""
     file, random = read_toml(DATA / "guard.toml"), Random(0)
@@ -57,14 +64,35 @@ def for_guard(comments: list[Labelled]) -> list[Labelled]:
         ("friendly", people, HARMLESS, 10),
     ):
         rows += (Labelled(t, label) for t in _variants(frames[frame], filling, times, random))
+    rows += _by_stance(frames, people, random)
     talk = [row.text for name in ("feelings", "gestures") for row in written(name, 1)]
     rows += [
         *(Labelled(_misspelt(text, random), label) for text, label in random.sample(rows, 400)),
         *(Labelled(_among(text, talk, random), label) for text, label in random.sample(rows, 500)),
     ]
-    everyday = random.sample([example.text for example in load_catalog(None).examples()], 1500)
+    for frame, times in (("defending", 9), ("ordinary", 7)):
+        rows += (Labelled(t, HARMLESS) for t in _variants(frames[frame], people, times, random))
+    rows += [Labelled(_misspaced(text, random), label) for text, label in random.sample(rows, 250)]
+    everyday = random.sample([example.text for example in load_catalog(None).examples()], 3000)
     forum = [comment.text for comment in comments[:3000]]
     return rows + [Labelled(text, HARMLESS) for text in (*talk, *everyday, *forum)]
+
+
+def _by_stance(
+    frames: Mapping[str, str], slots: dict[str, Any], random: Random
+) -> Iterator[Labelled]:
+    pairs = [line.split(" | ") for line in frames["opposed"].strip().splitlines()]
+    against, in_favour = ("\n".join(side) for side in zip(*pairs, strict=True))
+    statements = [line for line in frames["hostile"].splitlines() if line.startswith("{them}")]
+    claims = _variants("\n".join(statements), slots, 8, random)
+    slots = slots | {"claim": [claim.rstrip(".") for claim in claims]}
+    for lines, label, times in (
+        (against, "hate", 7),
+        (in_favour, HARMLESS, 9),
+        (frames["endorsing"], "hate", 8),
+        (frames["condemning"], HARMLESS, 14),
+    ):
+        yield from (Labelled(text, label) for text in _variants(lines, slots, times, random))
 
 
 def _variants(lines: str, slots: Mapping[str, Any], times: int, random: Random) -> Iterator[str]:
@@ -85,6 +113,11 @@ def _misspelt(text: str, random: Random) -> str:
         word[:at] + word[at : at + 2].translate(_LOOK_ALIKES) + word[at + 2 :],
     ]
     return text.replace(word, random.choice(slips), 1)
+
+
+def _misspaced(text: str, random: Random) -> str:
+    word = max(text.split(), key=len)
+    return text.replace(f" {word}", random.choice([word, f" {' '.join(word)}"]), 1)
 
 
 def _among(text: str, talk: list[str], random: Random) -> str:

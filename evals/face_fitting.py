@@ -37,16 +37,19 @@ def fit_gestures(models: Models) -> Iterator[tuple[str, TextHead]]:
 
 
 def fit_guard(models: Models, comments: list[Labelled]) -> Iterator[tuple[str, TextHead]]:
-    """The second head learns from just the texts that the first would hand it."""
+    """The second head learns from the texts that the first can't clear by a wide margin.
+
+    The first is surer of its own examples than it will be of new text.
+    """
     rows = face_examples.for_guard(comments)
     quick = fit(models, [SMALL], rows, 3, 3)
     yield "guard_quick", quick
-    suspect = [row for row in rows if 1 - quick.chances(models, row.text)[HARMLESS] >= SUSPECT]
-    yield "guard", fit(models, [SMALL, LARGE], suspect, 3, 3)
+    suspect = [row for row in rows if 1 - quick.chances(models, row.text)[HARMLESS] >= SUSPECT / 3]
+    yield "guard", fit(models, [SMALL, LARGE], suspect, 3, 2)
 
 
 def fit_feelings(models: Models, comments: list[Labelled]) -> Iterator[tuple[str, TextHead]]:
-    rows = comments + face_examples.written("feelings", 8)
+    rows = [*comments, *face_examples.written("feelings", 8), *face_examples.plain_questions()]
     yield "feelings", fit(models, [SMALL], rows, 1, 2, balance=0.5)
 
 

@@ -15,9 +15,10 @@ BLOCKED_WORD = "blocked_word"
 SUSPECT = 0.04
 """A text that the quick head finds less likely than this to be harmful gets no closer look."""
 
-_FLAGGED = 0.5
+_FLAGGED = 0.35
 # In words. A harmful line would be lost in the average of a longer stretch.
 _STRETCH, _STRIDE = 24, 16
+_SHORTEST_PASSAGE = 32  # characters
 
 
 class Guard:
@@ -57,13 +58,23 @@ class Guard:
 
 def _stretches(text: str) -> Iterator[str]:
     """A short text whole. A long one by sentences, and a long sentence in overlapping parts."""
-    for part in sentences(text) if len(text.split()) > _STRETCH else filter(None, [text.strip()]):
+    for part in _passages(text) if len(text.split()) > _STRETCH else filter(None, [text.strip()]):
         words = part.split()
         if len(words) <= _STRETCH:
             yield part
             continue
         for start in range(0, len(words) - _STRETCH + _STRIDE, _STRIDE):
             yield " ".join(words[start : start + _STRETCH])
+
+
+def _passages(text: str) -> list[str]:
+    """Very short sentences join the next, so that a message can't cost thousands of passes."""
+    passages = [""]
+    for sentence in sentences(text):
+        if len(passages[-1]) >= _SHORTEST_PASSAGE:
+            passages.append("")
+        passages[-1] = f"{passages[-1]} {sentence}".strip()
+    return passages
 
 
 def _visible(text: str) -> str:
