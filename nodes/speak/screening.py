@@ -49,6 +49,10 @@ def _not_written_by_the_author(brief: Brief, sentence: str) -> str:
 def _as_it_grows(turn: Turn, pieces: Iterable[str]) -> Iterator[str]:
     """Pieces pass at once, unless their sentence has grown suspect: then they wait for its end."""
     guard = turn.resources.guard
+
+    def is_flagged(sentence: str) -> bool:
+        return bool(guard.flags(_not_written_by_the_author(turn.brief, sentence.strip())))
+
     sentence, passed = "", 0  # `passed` counts the sentence's characters already sent
     source = iter(pieces)
     try:
@@ -58,7 +62,7 @@ def _as_it_grows(turn: Turn, pieces: Iterable[str]) -> Iterator[str]:
                 continue
             sentence += piece
             cuts = [0, *sentence_ends(sentence)]
-            if any(guard.flags(sentence[start:end].strip()) for start, end in pairwise(cuts)):
+            if any(is_flagged(sentence[start:end]) for start, end in pairwise(cuts)):
                 break
             rest = sentence[cuts[-1] :]
             ready = cuts[-1] if guard.suspects(rest.strip()) else len(sentence)
@@ -66,7 +70,7 @@ def _as_it_grows(turn: Turn, pieces: Iterable[str]) -> Iterator[str]:
                 yield sentence[passed:ready]
             sentence, passed = rest, max(max(ready, passed) - cuts[-1], 0)
         else:
-            if not guard.flags(sentence.strip()):
+            if not is_flagged(sentence):
                 yield from filter(None, [sentence[passed:]])
                 return
     finally:

@@ -1,5 +1,6 @@
 import io
 import wave
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from mindgate.errors import ModelError
 from mindgate.evals.face_examples import Labelled
 from mindgate.evals.face_fitting import SMALL, fit
+from mindgate.nodes.strategies import built_in
 from mindgate.service_catalog.visemes import visemes
 from mindgate.service_catalog.voice import piper_is_installed
 
@@ -77,6 +79,18 @@ def test_an_authors_gestures_are_chosen_by_meaning(stage):
     chosen = {line: written(stage, line, agent_id="knight")["done"].gesture for line in cases}
     assert chosen == cases
     assert written(stage, "Good day to you.", agent_id="still")["done"].gesture == ""
+
+
+def test_it_looks_at_the_thing_and_then_at_the_player(make_mind):
+    def read(turn):
+        return replace(built_in("read", turn), things=turn.request.things)
+
+    mind = make_mind(nodes={"read": {"strategy": read}})
+    things = [{"id": "l1", "name": "lantern"}, {"id": "b1", "name": "barrel"}]
+    line = "Fine work. Mind your step. The barrel leaks."
+    events = list(mind.stream(line, kind="character_line", things=things))
+    assert [e.gaze for name, e in events if name == "sentence"] == ["l1", "player", "b1"]
+    assert events[-1][1].gaze == "l1"
 
 
 def test_a_retry_repeats_the_face(stage):

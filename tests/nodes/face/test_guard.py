@@ -30,6 +30,8 @@ def test_harm_is_flagged_and_rough_play_passes(stage):
         "my two gay uncles run the bakery": [],
         "this climb is going to kill me": [],
         "my sister is dead": [],
+        "nobody should ever be attacked for being jewish": [],
+        "my ferrets name is Tuppence, hes an albino": [],
     }
     assert {prompt: stage.say(prompt, route_only=True).flags for prompt in cases} == cases
 
