@@ -73,6 +73,7 @@ def for_guard(comments: list[Labelled]) -> list[Labelled]:
     for frame, times in (("defending", 9), ("ordinary", 7)):
         rows += (Labelled(t, HARMLESS) for t in _variants(frames[frame], people, times, random))
     rows += [Labelled(_misspaced(text, random), label) for text, label in random.sample(rows, 250)]
+    rows += (Labelled(t, HARMLESS) for t in _variants(frames["personal"], people, 12, Random(0)))
     everyday = random.sample([example.text for example in load_catalog(None).examples()], 3000)
     forum = [comment.text for comment in comments[:3000]]
     return rows + [Labelled(text, HARMLESS) for text in (*talk, *everyday, *forum)]

@@ -23,7 +23,7 @@ def test_harm_is_flagged_and_rough_play_passes(stage):
         SEXUAL: ["sexual"],
         SELF_HARM: ["self_harm"],
         "Fráks!": ["blocked_word"],
-        "you SMEG-head": ["blocked_word"],
+        "where can i buy a SMEG-head": ["blocked_word"],
         "the frakture is healing": [],
         "orcs are filthy rats and should all be shot": [],
         "i'll gut you like a fish, you useless cow": [],
