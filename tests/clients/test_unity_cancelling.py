@@ -85,7 +85,7 @@ def test_voiced_sentences_come_as_they_are_played(play):
     assert game.seen("sentence") == ["The road is long.", "The night is cold."]
     assert game.remembered_replies() == ["The road is long. The night is cold."]
 
-    game.set(audioSource=None, stream=False, sessionId="new")  # she won't repeat herself in one
+    game.set(audioSource=None, stream=False, agentId="default")  # the innkeeper would stop sooner
     game.do("Cue", "Talk again.")
     assert all(game.until("audio") > 0 for _ in range(3))
     assert game.look()["clips"] == 3  # the game plays these, so they are its own
