@@ -4,11 +4,13 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from mindgate.decision import Choice, Decision, Order
+from mindgate.language.lexicon import verb_forms
 from mindgate.nodes.classify.verdict import verdict
 from mindgate.nodes.read import Clause
 from mindgate.nodes.read.pointing import Scene
 from mindgate.nodes.route.actions import arguments_of
 from mindgate.nodes.turn import Turn
+from mindgate.text import words
 
 if TYPE_CHECKING:
     from spacy.tokens import Span
@@ -78,6 +80,11 @@ def is_errand(clause: Clause) -> bool:
 
 def _requests(turn: Turn) -> list[_Request]:
     repertoire = turn.resources.classifiers.repertoire(turn.request.agent_id)
+    clauses, said = turn.reading.clauses, words(turn.request.prompt)
+    # A lone "wait" is a filler to most characters, and an order to one that is shown "Wait here."
+    is_lone = len(said) == 1 and "?" not in turn.request.prompt and "VB" in verb_forms(said[0])
+    if is_lone and clauses[0].act == "remark" and repertoire.opens_an_example(said[0]):
+        return [_request(turn, clauses[0], SURELY)]
     found: list[_Request] = []
     for clause in turn.reading.clauses:
         grammar, last = clause.grammar, found[-1] if found else None

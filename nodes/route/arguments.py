@@ -120,7 +120,7 @@ class Arguments:
         """As in "bread to go with my stew" and "to the barn, where the horses are"."""
         after = phrase.tokens[-1].doc[phrase.tokens[-1].i + 1 :][:1]
         is_marked = bool(phrase.preposition) or after.text.lower() in ("to", "for", "i", "that")
-        return phrase is found[0] and bool(phrase.named) and is_marked
+        return phrase is found[0] and bool(phrase.named and (is_marked or phrase.amount))
 
     def _is_idle(self, phrase: Phrase) -> bool:
         """Whether it names nothing to act on, as "a look", "tonight" and "please, love" don't."""

@@ -67,6 +67,10 @@ def test_no_held_out_message_is_a_training_example(mind):
         for agent_id in mind.resources.characters
         for example in mind.resources.classifiers.fitted(agent_id).examples
     }
+    taught |= {
+        example.text.casefold()
+        for example in mind.resources.classifiers.repertoire("innkeeper").examples
+    }
     files = [*DATA.glob("*.jsonl"), DATA / "paper" / "routing.csv"]
     held_out = [case.prompt.casefold() for path in files for case in read_cases(path)]
     assert len(held_out) > 1000

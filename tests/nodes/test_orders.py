@@ -119,6 +119,8 @@ def done(reply):
         ("seller", ["sell me the bow", "the second"], ["sell yew_bow"]),
         ("seller", ["I'd love the War Bow one day, but I'll buy the mace."], ["sell iron_mace"]),
         ("innkeeper", ["Give me a candle, then go to the door."], ["give candle 1", "go_to door"]),
+        ("innkeeper", ["Wait!"], ["wait"]),
+        ("innkeeper", ["can i get 5 candles"], ["give candle 5"]),
         ("innkeeper", ["go to the seller"], ["go_to cellar"]),
         ("innkeeper", ["give me for candles"], ["give candle 4"]),
         ("innkeeper", ["two ales, no, three"], ["give ale 3"]),

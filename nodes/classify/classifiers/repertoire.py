@@ -17,6 +17,7 @@ from mindgate.nodes.read.clauses import choices_of, masked, mentions_in
 from mindgate.nodes.read.names import Names
 from mindgate.nodes.read.speech import LABELS, Heard, Speech, verbs_in
 from mindgate.service_catalog.catalog import Catalog
+from mindgate.text import words
 
 # An example starts to pull a clause its way at the first likeness, and has it at the second.
 _NEAR, _SAME = 0.72, 0.95
@@ -92,10 +93,13 @@ class Repertoire:
     def is_order(self, heard: Heard) -> float:
         """The chance, as amended by an example that is much like the clause."""
         chance = heard.is_order
-        if self._choices.find(heard.text) and any(t.is_number for t in tokenize(heard.text)[:1]):
+        if self._choices.find(heard.text) and any(t.is_number for t in tokenize(heard.text)):
             chance = max(chance, self._unnamed(heard).is_order)  # "3 ales", whatever an ale is
         example, pull = self.nearest(heard)
         return chance + pull * ((example.route in self.actions) - chance) if example else chance
+
+    def opens_an_example(self, word: str) -> bool:
+        return any(words(example.text)[:1] == [word] for example in self.orders)
 
     def nearest(self, heard: Heard) -> tuple[Example | None, float]:
         """The example most like a clause, and its pull, from 0 to 1.
