@@ -139,7 +139,7 @@ def test_a_client_that_went_away_gets_a_whole_reply_on_its_retry(mind, after_a_q
 def test_a_question_put_to_another_is_neither_kept_nor_lost_by_a_retry(mind):
     group = {"group_id": "team", "agent_id": "innkeeper"}
     space = mind.resources.storage.space(Scope("default", "group", "team", "innkeeper"))
-    asked = mind.turn("Give me something for Zorbatrix.", "s", user_id="ada", **group)
+    asked = mind.turn("Give me three of those for Zorbatrix.", "s", user_id="ada", **group)
     assert asked.status == "needs_input"
     mind.turn("Hello there!", "s", user_id="bo", request_id="r", **group)
     assert "Zorbatrix" not in json.dumps(space.all(REQUESTS))
