@@ -18,13 +18,16 @@ _FILES = {
     "tests/gateway/bundle/test_bundle.py",
     "tests/gateway/test_replica_turns.py",
     "tests/gateway/test_replicas.py",
+    "tests/inference/test_scheduling.py",
     "tests/nodes/test_own_catalogs.py",
     "tests/service_catalog/services/test_replica_jobs.py",
 }
 _FIXTURES = {"postgres", "llama_server"}
 _TESTS = {
+    "test_after_a_kill_a_waiting_job_runs_and_a_sent_one_is_not_repeated",
     "test_langmem_on_a_real_model_stores_a_remark",
     "test_the_context_grows_with_a_reply_and_shrinks_after_it",
+    "test_the_innkeeper_holds_its_accuracy_on_held_out_commands",
 }
 
 

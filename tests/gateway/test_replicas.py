@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from typer.testing import CliRunner
 
+from mindgate import Outcome
 from mindgate.errors import ConfigError
 from mindgate.gateway.cli.main import app
-from mindgate.nodes.turn import Outcome
 
 ADA = {"user_id": "ada"}
 

@@ -39,6 +39,7 @@ def test_a_cpu_gets_the_fastest_code_that_it_can_run(monkeypatch, machine, featu
 
 
 def test_the_settings_come_back_without_secrets_or_this_machines_places(monkeypatch):
+    monkeypatch.delenv("MINDGATE_THREADS", raising=False)
     chosen = {
         "profile": "paper",
         "allowed_origins": ["http://localhost:8080"],
