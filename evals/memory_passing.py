@@ -77,7 +77,7 @@ def _observe(mind: Mind, user: str, remark: Remark) -> Observed:
     TurnLog(space).append(record)
     memory.observe(space, record)
     memory.wait_for_observations(_DRAIN_LIMIT_S)
-    facts = [entry.text for entry in memory.facts.page(space).memories]
+    facts = [e.text for e in memory.facts.page(space).memories if e.origin != "remark"]
     return Observed(
         prompt=remark.prompt,
         facts=facts,

@@ -35,7 +35,6 @@ class Entry(BaseModel):
     said_at: str
     confirmed_at: str = Field(description="When it was last said.")
     expires_at: str
-    game_time: float = Field(description="The game's time when it was said, or 0.")
     score: float = Field(0.0, description="With `q`, how well it matches.")
 
 
@@ -155,7 +154,7 @@ class FactEditor:
     def _entry(self, index: FactIndex, fact: Fact, score: float = 0.0) -> Entry:
         successors = index.successors(fact)
         return Entry(
-            **fact.model_dump(include=set(Fact.model_fields) - {"said_at", "turns"}),
+            **fact.model_dump(include=set(Fact.model_fields) - {"said_at", "turns", "game_time"}),
             speaker_name=fact.speaker_name if isinstance(fact, Told) else "",
             current=self._is_current(index, fact),
             superseded_by=successors[-1].id if successors else "",
