@@ -50,6 +50,8 @@ class Game:
     def assert_holds(self, listings):
         for listing in listings:
             now = self.listed(listing["of"], **listing["ids"])
+            # Release 1 stored remarks, and didn't list them.
+            now = [item for item in now if item.get("origin") != "remark"]
             assert known_parts(now, listing["items"]) == listing["items"], listing["ids"]
 
 
