@@ -61,7 +61,9 @@ class Brief(Outcome):
     known: list[Fact] = field(default_factory=list)
     """What the character has in mind, and may mention."""
     topic: str = ""
-    """What the talk is about: a label of builtin/talk/topics.toml."""
+    """What the talk is about: a label of builtin/talk/topics.toml or wares.toml."""
+    subject: str = ""
+    """The thing that is described or suggested."""
     key_words: str = ""
     """What a rewording of the lines must keep."""
     is_about_itself: bool = False

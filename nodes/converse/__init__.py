@@ -2,6 +2,7 @@
 
 from mindgate.decision import Act
 from mindgate.nodes.brief import Brief
+from mindgate.nodes.converse.things import about_things
 from mindgate.nodes.turn import Branch, Turn
 from mindgate.text import spoken_list
 from mindgate.wording import Line
@@ -14,7 +15,7 @@ def converse(turn: Turn) -> Brief:
     wording, act = turn.character.wording, turn.decision.act
     # A small model would invent abilities, or claim to have run the errand.
     if act is Act.CAPABILITIES:
-        return Brief.saying(_abilities(turn))
+        return about_things(turn) or Brief.saying(_abilities(turn))
     if act is Act.ERRAND:
         return Brief.saying(Line(wording.cannot_do), purpose="refuse")
     if act is Act.DECLINE and turn.pending:

@@ -27,7 +27,7 @@ def in_context(turn: Turn, brief: Brief) -> Brief:
     if brief.purpose not in _TALK or brief.pending or turn.resources.settings.profile == "paper":
         return brief
     is_said = turn.request.kind == "say"
-    if is_said and brief.purpose != "refuse" and (of_things := about_things(turn)):
+    if is_said and (of_things := about_things(turn)):
         return replace(of_things, memories=brief.memories if brief.purpose == "react" else [])
     if brief.purpose == "react" and turn.reading.emotion == "sadness":
         brief.lines = [Line(turn.character.wording.sympathy)]
@@ -43,10 +43,11 @@ def in_context(turn: Turn, brief: Brief) -> Brief:
 
 def _by_topic(turn: Turn, reader: Reader, brief: Brief) -> Brief:
     wording, questions = turn.character.wording, turn.reading.questions
-    chances = turn.resources.labellers.topics.chances(questions[-1] if questions else turn.text)
+    requests = [clause.text for clause in turn.reading.clauses if clause.act in ("ask", "order")]
+    chances = turn.resources.labellers.topics.chances((questions or requests or [turn.text])[-1])
     topic = max(chances, key=chances.__getitem__)
     topic = topic if chances[topic] >= _CLEAR else "remark"
-    is_asked = bool(questions) or brief.purpose == "admit"
+    is_asked = bool(questions or (requests and topic in _WANTS_A_FACT)) or brief.purpose == "admit"
     was_searched = brief.purpose == "admit"
     if topic == "gossip" and not (was_searched and _is_past(turn)):
         news = _untold(turn, reader)
@@ -65,7 +66,7 @@ def _by_topic(turn: Turn, reader: Reader, brief: Brief) -> Brief:
     if brief.purpose != "react":
         otherwise = wording.lost_for_words if is_asked else wording.heard
         brief = replace(brief, purpose="chat", lines=[Line(plain.get(topic, otherwise))])
-    if topic not in _DRAWS_ON_FACTS:
+    if topic not in _DRAWS_ON_FACTS and not turn.reading.things:
         return replace(brief, topic=topic)
     # "Why?" is about the character's last line.
     subject = turn.history[-1].response if topic == "more" and turn.history else turn.text
@@ -82,7 +83,7 @@ def _lacks_a_fact(turn: Turn, chances: dict[str, float], was_searched: bool) -> 
     is_on_record = "i" in Question(turn.text).persons or _is_past(turn)
     if was_searched and is_on_record and max(chances["advice"], chances["self"]) < _VERY_SURE:
         return True
-    return wants_a_fact > (_CLEAR if was_searched else _SURE) and not turn.reading.things
+    return wants_a_fact > (_CLEAR if was_searched else _SURE) and not turn.reading.topic
 
 
 def _is_past(turn: Turn) -> bool:

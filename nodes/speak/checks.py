@@ -15,7 +15,7 @@ _SURE = 0.7
 _CONTRADICTS = 0.85
 _SAME_WORDS = 0.8
 _SHORTEST_REPEAT = 4
-_KEY_SHARE = 0.6
+_KEY_SHARE, _ENOUGH_KEPT = 0.6, 3
 
 
 class Checks:
@@ -52,8 +52,15 @@ class Checks:
             key = self._evidence
         figures = {stem(t.word) for t in tokenize(f"it is {key}") if t.is_number or t.is_name}
         news = set(terms(key)) - asked or set(terms(key))
-        is_held = figures <= said | asked and len(news & said) >= _KEY_SHARE * len(news)
+        is_held = figures <= said | asked and len(news & said) >= min(
+            _KEY_SHARE * len(news), _ENOUGH_KEPT
+        )
         return is_held and (_denies(reply) or not _denies(self._evidence))
+
+    def bears_on(self, sentence: str) -> bool:
+        """Whether it tells some of an answer that takes several sentences."""
+        news = set(terms(self._evidence)) - set(terms(self._turn.text))
+        return len(self._direction.evidence) > 1 and len(news.intersection(terms(sentence))) > 1
 
     @cached_property
     def _own_life(self) -> str:

@@ -21,6 +21,8 @@ _FOR_TOPIC = {
     "perform": "Do so, very briefly.",
     "accusation": "They are accusing you. Defend yourself.",
 }
+# Left to itself, a small model praises a thing and says nothing of it.
+_FOR_WARES = {"suggestion": "I'd suggest {}, since", "description": "{}", "stock": "I have"}
 _FOR_FEELING = {
     "sadness": "They are sad. Say how sorry you are.",
     "fear": "They are afraid. Comfort them.",
@@ -53,7 +55,9 @@ def direct(turn: Turn, plain: str) -> Direction:
     """`plain` is what the character would say without the model."""
     brief = turn.brief
     if brief.purpose == "answer":
-        return Direction(f'Tell them: "{plain}"', evidence=tuple(sentences(plain)))
+        opening = _FOR_WARES.get(brief.topic, "").format(brief.subject)
+        opening = opening[:1].upper() + opening[1:]
+        return Direction(f'Tell them: "{plain}"', opening, tuple(sentences(plain)))
     if brief.purpose == "admit":
         if brief.topic == "outside":
             return Direction("That means nothing to you. Say so.", random.choice(_PUZZLEMENT))

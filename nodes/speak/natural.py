@@ -28,7 +28,7 @@ _ENOUGH_WORDS = {
     "perform": 16,
 }
 _MOST_SENTENCES = 3
-_LONGEST_ADDRESS = 3
+_LONGEST_ADDRESS, _LEAD_IN = 3, 4  # in words
 
 
 def naturally(turn: Turn, plain: str) -> Iterator[str]:
@@ -73,7 +73,9 @@ def _attempt(
                 sent = len(said)
                 if len(reply.split()) >= enough:
                     return
-            if len(said) == _MOST_SENTENCES or passed != sentence:
+            # A long sentence that tells none of the answer has wandered off.
+            is_lost = not sent and len(passed.split()) > _LEAD_IN and not checks.bears_on(passed)
+            if len(said) == _MOST_SENTENCES or passed != sentence or is_lost:
                 break
     if said and not sent:
         turn.brief.rejected.append((" ".join(said), "it doesn't hold the answer"))

@@ -110,13 +110,13 @@ def _own_talk(character: Character) -> list[BaseMessage]:
 
 
 def _in_sight(turn: Turn) -> str:
-    """The scene's sentences that bear on the message. The rest would cost time on every turn."""
+    """The scene's sentences that bear on a question. The rest would cost time on every turn."""
     scene = turn.request.world_context
     if turn.brief.purpose not in ("chat", "react"):
         return ""
     if turn.request.kind == "cue" or turn.brief.topic in ("greeting", "how_are_you"):
         return _clipped(scene)
-    said = set(terms(turn.text))
+    said = set(terms(" ".join(turn.reading.questions)))
     return _clipped(" ".join(part for part in sentences(scene) if said & set(terms(part))))
 
 
