@@ -1,7 +1,7 @@
 """Takes the answer to a question about an order: which one, how many, or whether to go ahead."""
 
 from mindgate.character import ActionArgument
-from mindgate.decision import CONVERSE, Act, Choice, Decision, Order
+from mindgate.decision import CONVERSE, Act, Choice, Decision, Order, Pending
 from mindgate.language.parser import parse
 from mindgate.nodes.classify.classifiers.base import Scoring
 from mindgate.nodes.classify.open_question import POSITIONS
@@ -17,7 +17,7 @@ _LIKELY = 0.5
 
 def settled_order(turn: Turn) -> Decision | None:
     """None when the message is no answer, and so stands alone."""
-    if turn.pending is None or not (asked := turn.pending.decision).orders:
+    if turn.pending is None or not (asked := _with_orders(turn, turn.pending)).orders:
         return None
     if not all(actions.action_named(turn.character, order.action) for order in asked.orders):
         return None  # the character's file has changed since
@@ -33,6 +33,17 @@ def settled_order(turn: Turn) -> Decision | None:
     scores: dict[Choice, float] = {CONVERSE: declines}
     scoring = Scoring(scores, "default", lambda _: "It withdraws the request.")
     return verdict(turn.catalog, scoring, CONVERSE, turn.request.prompt, act=Act.DECLINE)
+
+
+def _with_orders(turn: Turn, pending: Pending) -> Decision:
+    """A question that release 1 left open has only its action and its words."""
+    asked = pending.decision
+    action = actions.action_named(turn.character, asked.route)
+    if asked.orders or not action or pending.waits_for != "input":
+        return asked
+    said = actions.arguments_of(turn, action).find(parse(asked.text)[:])
+    orders = [Order(action=action.name, text=asked.text, values=each.values) for each in said]
+    return asked.model_copy(update={"orders": orders or [Order(action=action.name)]})
 
 
 def _resumed(asked: Decision, reason: str, **changes: object) -> Decision:

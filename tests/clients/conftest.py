@@ -14,6 +14,7 @@ import httpx
 import pytest
 
 from mindgate.inference.scripted import ScriptedModel
+from mindgate.service_catalog.loading import BUILTIN
 
 PACKAGE = Path(__file__).parents[2] / "clients" / "unity"
 HANG_S = 300
@@ -145,11 +146,21 @@ def warm_cache(make_mind, _warmed):
 
 
 @pytest.fixture
-def play(warm_cache, make_mind, serve, game_at):
+def brief_innkeeper(tmp_path):
+    """Her talk streams just as the script gives it, which the client's tests rely on."""
+    folder = shutil.copytree(BUILTIN / "characters", tmp_path / "cast")
+    file = folder / "innkeeper.toml"
+    file.write_text(file.read_text("utf-8").replace('"natural"', '"brief"'), "utf-8")
+    return folder
+
+
+@pytest.fixture
+def play(warm_cache, brief_innkeeper, make_mind, serve, game_at):
     """A game on a real gateway. `lines` takes a Generation, and gives the model's tokens."""
 
     def start(lines=lambda _: "Good to see you.", **settings):
         model = ScriptedModel(lambda _, wanted: "[]" if wanted.schema else lines(wanted))
+        settings.setdefault("characters", brief_innkeeper)
         game = game_at(serve(make_mind(chat_models={"": model}, **settings)))
         game.model = model
         return game
