@@ -18,6 +18,8 @@ def with_clauses(turn: Turn, scoring: Scoring) -> Scoring:
     asks, tells = reading.chance(*_ASKING), reading.chance("tell")
     erases = acts[Act.FORGET] + acts[Act.FORGET_ALL]
     states = max(scoring.score(MEMORY_WRITE) - erases, 0)
+    if not reading.orders_erasure:  # "I won't tell a soul" only sounds like it
+        erases *= reading.chance("order", "forbid", "wish")
     kept = states * (_UNHEARD + tells * (1 - asks))
     recalls = _asks_what_was_done(turn)
     scores = {

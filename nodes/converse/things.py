@@ -29,7 +29,7 @@ def about_things(turn: Turn) -> Brief | None:
         return _suggested(turn, pool or asks.things)
     if names and (subjects := meant or asks.under_discussion or asks.of_kind):
         return _values(turn, subjects[:_MOST_TOLD], names)
-    if not meant and "stock" in asks.wants:
+    if not meant and "stock" in asks.wants and (pool or not asks.names_something_else):
         return _listed(turn, pool or asks.things)
     is_new = asks.asked and "other" not in asks.wants and not _has_come_up(turn, meant)
     if is_new or asks.wants & {"description", "suggestion", "stock"}:
@@ -38,8 +38,8 @@ def about_things(turn: Turn) -> Brief | None:
 
 
 def in_mind(turn: Turn) -> list[str]:
-    """What to know of the thing under discussion, when the talk asks nothing exact."""
-    things = (turn.reading.topic if turn.reading.questions else turn.reading.things)[-1:]
+    """What to know of the thing under discussion, for a question that asks nothing exact."""
+    things = turn.reading.topic[-1:] if turn.reading.questions else []
     return [f"{thing.name}: {_description(turn, thing)}" for thing in things if thing.description]
 
 

@@ -21,6 +21,7 @@ _PROPERTIES = {
     "level": stems("level difficulty rank tier"),
     "weight": stems("weight mass"),
 }
+_WARES = stems("wares goods stock things stuff items kind sort type options work jobs menu")
 _LOW_END = stems("cheap low little few small weak light short easy quick fast near affordable")
 _FLOORS = frozenset(("over", "above", "least", "more", "minimum", "higher"))
 _SEVERAL = frozenset(("these", "those", "them", "they", "their", "both", "each", "two"))
@@ -91,6 +92,17 @@ class Enquiry:
             for token in clause.grammar.span
         )
         return [] if has_own_subject else self.turn.reading.topic[-_MOST_MEANT:]
+
+    @cached_property
+    def names_something_else(self) -> bool:
+        """ "Do you sell camels?" and "where is your stock from?" don't ask for a list."""
+        kinds = set(terms(" ".join(thing.kind for thing in self.things))) | _WARES
+        tokens = [token for clause in self.asked for token in clause.grammar.span]
+        return any(
+            token.tag_ == "WRB"
+            or (token.pos_ == "NOUN" and token.dep_ == "dobj" and stem(token.norm_) not in kinds)
+            for token in tokens
+        )
 
     @cached_property
     def of_kind(self) -> list[Thing]:

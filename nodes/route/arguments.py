@@ -244,6 +244,8 @@ class Arguments:
         meant = {a.name: self._meant(phrase, a, is_wish) for a in rest}
         own = next((argument for argument in rest if meant[argument.name]), None)
         is_aside = phrase is None or phrase.is_general or (is_wish and phrase.preposition)
+        # "Open the door" names the argument itself, and leaves open which one.
+        is_aside = is_aside or any(phrase and phrase.name == argument.name for argument in rest)
         if own is None and phrase and phrase.nouns and not is_aside:
             return order.refused("absent", phrase.name)
         if own is not None:

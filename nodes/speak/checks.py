@@ -5,6 +5,7 @@ from functools import cached_property
 
 from mindgate.language.clauses import clauses
 from mindgate.language.lexicon import Token, lemmas, stem, terms, tokenize
+from mindgate.language.questions import Question
 from mindgate.language.syntax import names
 from mindgate.nodes.speak.directions import Direction
 from mindgate.nodes.speak.prompt import BUILT_IN_TALK
@@ -15,6 +16,10 @@ _SURE = 0.7
 _CONTRADICTS = 0.85
 _SAME_WORDS = 0.8
 _SHORTEST_REPEAT = 4
+_FEWEST_WORDS = 5
+_ECHO = 0.6  # of a reply's terms, taken from the player
+_PLEASANTRIES = ("bye", "goodbye", "aye", "nah", "yeah", "ta")  # no dictionary has them
+_MAY_ECHO = ("greeting", "farewell", "thanks", "self")
 _KEY_SHARE, _ENOUGH_KEPT = 0.6, 3
 
 
@@ -44,11 +49,19 @@ class Checks:
         brief = self._turn.brief
         if brief.purpose in ("admit", "refuse"):
             return _denies(reply)
-        if brief.purpose != "answer":
-            return True
         said, asked = set(terms(reply)), set(terms(self._turn.text))
+        if brief.purpose in ("chat", "react") and brief.topic not in _MAY_ECHO:
+            return len(said & asked) < _ECHO * len(said) or not said & asked
+        if brief.purpose != "answer":
+            return len(words(reply)) > 1
+        if all(sentence.endswith("?") for sentence in sentences(reply)):
+            return False
         key = brief.answer.key_words if brief.answer else brief.key_words
-        if not set(terms(key)) - asked:
+        # A name, place, time or figure answers by itself. A cause or a plan needs its sentence.
+        needs_more = brief.answer and len(words(reply)) < _FEWEST_WORDS
+        if not set(terms(key)) - asked or (
+            needs_more and Question(self._turn.text).wanted == "thing"
+        ):
             key = self._evidence
         figures = {stem(t.word) for t in tokenize(f"it is {key}") if t.is_number or t.is_name}
         news = set(terms(key)) - asked or set(terms(key))
@@ -73,7 +86,7 @@ class Checks:
         """Every term that the character has been given."""
         turn, request = self._turn, self._turn.request
         given = [self._own_life, self._direction.text, request.world_context, request.user_name]
-        given += [turn.text, *(f"{t.prompt} {t.response}" for t in turn.history)]
+        given += [*_PLEASANTRIES, turn.text, *(f"{t.prompt} {t.response}" for t in turn.history)]
         return set(terms(" ".join([*given, *(thing.name for thing in request.things)])))
 
     def _invents(self, sentence: str) -> bool:
@@ -136,19 +149,20 @@ class Checks:
 
     def _contradicts(self, sentence: str) -> bool:
         turn, memory = self._turn, self._turn.resources.memory
-        if turn.brief.purpose in ("admit", "refuse") or sentence.endswith("?"):
+        if turn.brief.purpose in ("admit", "refuse", "acknowledge") or sentence.endswith("?"):
             return False
-        reader = memory.reader(turn.space, turn.request)
-        facts = [*reader.events_about(sentence, 1), *reader.relevant(sentence, 1)]
-        asker, today = turn.request.user_id, turn.resources.clock().date()
-        known = [fact.as_said_to(asker, today) for fact in facts if fact.is_authored]
+        said, known = set(terms(sentence)), list(self._direction.evidence)
+        if not said <= set(terms(self._evidence)):
+            reader = memory.reader(turn.space, turn.request)
+            facts = [*reader.events_about(sentence, 1), *reader.relevant(sentence, 1)]
+            asker, today = turn.request.user_id, turn.resources.clock().date()
+            known += [fact.as_said_to(asker, today) for fact in facts if fact.is_authored]
         # Inference takes any two sentences that share little for a contradiction.
-        said = set(terms(sentence))
         named = set(terms(" ".join(names(sentence))))
+        shared = {premise: said.intersection(terms(premise)) for premise in known}
+        most = max([2, *map(len, shared.values())])
         related = [
-            premise
-            for premise in {*known, *self._direction.evidence}
-            if len(shared := said.intersection(terms(premise))) > 1 or shared & named
+            p for p, both in shared.items() if len(both) == most or (most == 2 and both & named)
         ]
         return memory.contradiction(related, sentence) > _CONTRADICTS
 

@@ -11,15 +11,15 @@ _FOR_TOPIC = {
     "greeting": "Greet them.",
     "farewell": "Say goodbye.",
     "thanks": "They are thanking you. Answer briefly.",
-    "apology": "They are apologising. Answer them.",
-    "insult": "They are being rude. Give a sharp retort.",
+    "apology": "They say sorry. Tell them that it is all right.",
+    "insult": "They are being rude. Tell them off.",
     "compliment": "They are being kind. Answer them.",
     "how_are_you": "Say how you are, and ask about them.",
     "self": "Answer about yourself.",
     "advice": "Give them one piece of practical advice.",
     "more": "Stand by what you just said, in a few new words.",
     "perform": "Do so, very briefly.",
-    "accusation": "They are accusing you. Defend yourself.",
+    "accusation": "They doubt you. Answer for yourself, and blame nobody.",
 }
 # Left to itself, a small model praises a thing and says nothing of it.
 _FOR_WARES = {"suggestion": "I'd suggest {}, since", "description": "{}", "stock": "I have"}
@@ -65,7 +65,7 @@ def direct(turn: Turn, plain: str) -> Direction:
     if brief.purpose == "refuse":
         return Direction("You can't do that. Say so.", "I can't")
     if brief.purpose == "acknowledge":
-        return Direction(f"You {_deeds(turn)}. Say a few words as you do.")
+        return Direction(f"You agree to this: {_deeds(turn)}. Tell them so, in a few words.")
     known = (*brief.notes, *_known(turn))[:_MOST_KNOWN]
     aim, feeling = _aim(turn), mood(turn)
     if feeling.emotion in _FOR_MOOD and feeling.emotion != turn.reading.emotion:

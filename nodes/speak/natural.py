@@ -78,7 +78,7 @@ def _attempt(
             if len(said) == _MOST_SENTENCES or passed != sentence or is_lost:
                 break
     if said and not sent:
-        turn.brief.rejected.append((" ".join(said), "it doesn't hold the answer"))
+        turn.brief.rejected.append((" ".join(said), "it doesn't meet the brief"))
 
 
 def _passing(turn: Turn, checks: Checks, sentence: str, before: str) -> str:

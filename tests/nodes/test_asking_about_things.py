@@ -83,3 +83,4 @@ def test_a_suggestion_fits_the_need_and_the_purse(ask):
 
 def test_no_price_is_given_for_what_is_not_here(ask):
     assert "600" not in ask("tell me about the war pick", "how much is a room")
+    assert "Bow" not in ask("do you sell horses")

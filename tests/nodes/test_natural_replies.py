@@ -118,8 +118,8 @@ def test_news_is_stored_before_the_reaction_and_is_not_taken_for_her_own(inn):
 
 def test_she_does_not_take_the_players_name(inn):
     inn.say("My name is Corin.", "Well met, Corin, come in and sit.")
-    reply = inn.say("Lovely to meet you!", "My name is Corin.", "And you, love, come on in.")
-    assert reply.response == "And you, love, come on in."
+    reply = inn.say("Lovely to meet you!", "My name is Corin.", "The pleasure is all mine, love.")
+    assert reply.response == "The pleasure is all mine, love."
 
 
 def test_an_outright_remember_and_an_authors_line_never_wait_for_the_model(inn):
@@ -220,3 +220,18 @@ def test_a_file_is_brief_only_when_it_has_wording(make_mind, tmp_path, model):
 def test_a_real_models_reply_holds_the_answer(make_mind):
     mind = make_mind(chat_models={}, chat_model="smollm2-135m")
     assert "four" in mind.turn("How much is a room?", agent_id="innkeeper").response.lower()
+
+
+def test_a_reply_that_only_echoes_the_player_is_held_back(inn):
+    right = "Then stay up here where it is airy."
+    assert inn.say("I hate dark cellars.", "Dark cellars, you hate.", right).response == right
+
+
+def test_an_answer_is_no_question(inn):
+    assert inn.say("How much is a room?", "Four silver pieces a night?").response == PRICE
+
+
+def test_a_promise_of_silence_erases_nothing_and_a_farewell_orders_nothing(inn):
+    said = "That is good of you, love, truly."
+    assert inn.say("i wont tell a soul", said).response == said
+    assert inn.say("Goodbye now!", said, session_id="other").response == said
