@@ -31,9 +31,11 @@ class Wording(Section):
     never_heard_of: Lines = ["I don't know what you mean. I've never heard of that."]
     no_news: Lines = ["I haven't heard anything more."]
     # Things that are here
+    thing_price: Lines = ["It's {value} for {thing}."]
     thing_property: Lines = ["The {name} of {thing} is {value}."]
-    thing_most: Lines = ["That would be {thing}, with a {name} of {value}."]
-    thing_described: Lines = ["{thing}: {description}"]
+    thing_by_price: Lines = ["That would be {thing}, at {value}."]
+    thing_most: Lines = ["That would be {thing}. Its {name} is {value}."]
+    thing_described: Lines = ["That's {thing}. {description}"]
     thing_suggested: Lines = ["I'd suggest {thing}. {description}"]
     things_here: Lines = ["I have {things}."]
     # The guard

@@ -20,7 +20,8 @@ _DRAWS_ON_FACTS = (*_MAY_BE_KNOWN, "advice", "more")
 _BEARS_ON = 0.4  # a small model works in whatever it is shown, so a loose match does harm
 _CLEAR, _LIKELY, _SURE, _VERY_SURE = 0.35, 0.5, 0.6, 0.8
 _GOSSIP_CONSIDERED = 60
-_IN_MIND = 2
+_IN_MIND, _SELF_CONSIDERED = 2, 4
+_FAINTLY, _BEARS_CLOSELY = 0.2, 0.55
 _POINTING = frozenset(("he", "she", "him", "her", "they", "them"))
 _NAMING = stems("name call")
 _A_RUMOUR = "Rumour has it that something strange and dangerous has been seen lately."
@@ -85,9 +86,12 @@ def _by_topic(turn: Turn, reader: Reader, brief: Brief) -> Brief:
     # "Why?" is about the character's last line.
     subject = turn.history[-1].response if topic == "more" and turn.history else turn.text
     just_told = {memory.id for memory in brief.memories} if brief.purpose == "react" else set()
-    known = [
-        fact for fact in reader.relevant(subject, _IN_MIND, _BEARS_ON) if fact.id not in just_told
-    ]
+    if topic == "self":  # so that what it makes up fits what is written
+        known = [f for f in reader.relevant(subject, _SELF_CONSIDERED, _FAINTLY) if f.is_authored]
+        known = [fact for fact in known if fact.is_personal][:1]
+    else:
+        known = reader.relevant(subject, _IN_MIND, _BEARS_ON if is_asked else _BEARS_CLOSELY)
+        known = [fact for fact in known if fact.id not in just_told]
     return replace(brief, topic=topic, known=known, notes=in_mind(turn))
 
 
@@ -95,8 +99,11 @@ def _lacks_a_fact(turn: Turn, chances: dict[str, float], was_searched: bool) -> 
     """Whether an unanswered question wants a fact, which the model could only make up."""
     wants_a_fact = sum(chances[topic] for topic in _WANTS_A_FACT)
     is_on_record = "i" in Question(turn.text).persons or _is_past(turn)
-    if was_searched and is_on_record and max(chances["advice"], chances["self"]) < _VERY_SURE:
+    is_open = max(chances["advice"], chances["self"], chances["how_are_you"])
+    if was_searched and is_on_record and is_open < _VERY_SURE:
         return True
+    if Question(turn.text).wanted in ("person", "place", "time") and is_open < _CLEAR:
+        return not turn.reading.things
     return wants_a_fact > (_CLEAR if was_searched else _SURE) and not turn.reading.topic
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from mindgate.language.lexicon import as_sentence, content, terms
 from mindgate.nodes.brief import Brief
-from mindgate.nodes.converse.wares import FIGURE, Enquiry, value_of
+from mindgate.nodes.converse.wares import FIGURE, Enquiry, is_price, value_of
 from mindgate.nodes.turn import Turn
 from mindgate.text import sentences, spoken_list
 from mindgate.turn import Property, Thing
@@ -40,7 +40,11 @@ def about_things(turn: Turn) -> Brief | None:
 def in_mind(turn: Turn) -> list[str]:
     """What to know of the thing under discussion, for a question that asks nothing exact."""
     things = turn.reading.topic[-1:] if turn.reading.questions else []
-    return [f"{thing.name}: {_description(turn, thing)}" for thing in things if thing.description]
+    return [
+        f"That's {_the(thing)}. {_description(turn, thing)}"
+        for thing in things
+        if thing.description
+    ]
 
 
 def _extreme(turn: Turn, pool: Sequence[Thing], name: str, is_lowest: bool) -> Brief | None:
@@ -49,28 +53,36 @@ def _extreme(turn: Turn, pool: Sequence[Thing], name: str, is_lowest: bool) -> B
         return None
     _, thing = (min if is_lowest else max)(measured, key=lambda item: item[0])
     found = next(p for p in thing.properties if p.name == name)
-    line = Line(turn.character.wording.thing_most, thing=_the(thing), name=name, value=found.value)
+    wording = turn.character.wording
+    lines = wording.thing_by_price if is_price(name) else wording.thing_most
+    line = Line(lines, thing=_the(thing), name=name, value=found.value)
     return _telling([line], [thing.name, _key(found)])
 
 
 def _values(turn: Turn, things: Sequence[Thing], names: Sequence[str]) -> Brief | None:
+    wording = turn.character.wording
     found = [(thing, p) for thing in things for p in thing.properties if p.name in names]
     lines = [
-        Line(turn.character.wording.thing_property, thing=_the(thing), name=p.name, value=p.value)
+        Line(
+            wording.thing_price if is_price(p.name) else wording.thing_property,
+            thing=_the(thing),
+            name=p.name,
+            value=p.value,
+        )
         for thing, p in found
     ]
     return _telling(lines, [_key(p) for _, p in found]) if lines else None
 
 
 def _described(turn: Turn, things: Sequence[Thing]) -> Brief | None:
-    told = {t.name: _description(turn, t) for t in things[:2] if t.description}
+    told = {_the(t): _description(turn, t) for t in things[:2] if t.description}
     lines = [
         Line(turn.character.wording.thing_described, thing=name, description=description)
         for name, description in told.items()
     ]
     # In lower case, since a rewording needn't keep every name in a description.
     key_words = [description.lower() for description in told.values()]
-    subject = next((_the(thing) for thing in things if thing.description), "")
+    subject = next(iter(told), "")
     if len(told) > 1:
         key_words = list(told)
     return _telling(lines, key_words, topic="description", subject=subject) if lines else None

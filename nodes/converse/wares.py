@@ -194,3 +194,7 @@ def figure(found: Property) -> float | None:
 
 def value_of(thing: Thing, name: str) -> float | None:
     return next((figure(p) for p in thing.properties if p.name == name), None)
+
+
+def is_price(name: str) -> bool:
+    return not stems("price cost fee").isdisjoint(terms(name.replace("_", " ")))

@@ -54,13 +54,11 @@ class Checks:
             return len(said & asked) < _ECHO * len(said) or not said & asked
         if brief.purpose != "answer":
             return len(words(reply)) > 1
-        if all(sentence.endswith("?") for sentence in sentences(reply)):
-            return False
         key = brief.answer.key_words if brief.answer else brief.key_words
         # A name, place, time or figure answers by itself. A cause or a plan needs its sentence.
         needs_more = brief.answer and len(words(reply)) < _FEWEST_WORDS
         if not set(terms(key)) - asked or (
-            needs_more and Question(self._turn.text).wanted == "thing"
+            needs_more and Question(self._turn.text).wanted in ("thing", "yes_no")
         ):
             key = self._evidence
         figures = {stem(t.word) for t in tokenize(f"it is {key}") if t.is_number or t.is_name}

@@ -3,12 +3,13 @@
 import random
 from dataclasses import dataclass
 
+from mindgate.decision import Act
 from mindgate.nodes.mood import mood
 from mindgate.nodes.turn import Turn
 from mindgate.text import sentences, spoken_list
 
 _FOR_TOPIC = {
-    "greeting": "Greet them.",
+    "greeting": "Greet them in your own way.",
     "farewell": "Say goodbye.",
     "thanks": "They are thanking you. Answer briefly.",
     "apology": "They say sorry. Tell them that it is all right.",
@@ -79,6 +80,8 @@ def _aim(turn: Turn) -> str:
     topic = turn.brief.topic
     if turn.request.kind == "cue":
         return f"A direction for you, not the player's words: {turn.text}"
+    if turn.decision.act is Act.DECLINE and topic == "remark":
+        return "They don't want that. Say that it is fine by you."
     if topic in _FOR_TOPIC:
         return _FOR_TOPIC[topic]
     if turn.reading.questions and turn.brief.purpose != "react":

@@ -60,9 +60,15 @@ def _attempt(
 ) -> Generator[str, None, None]:
     """Sentences wait until the reply meets its brief. Small models then wander, so it stops."""
     said: list[str] = []
+    asked_back = False
     sent, enough = 0, _ENOUGH_WORDS.get(turn.brief.topic or turn.brief.purpose, _USUALLY_ENOUGH)
     with closing(directed(turn, direction, temperature)) as pieces:
         for sentence in _sentences(pieces):
+            if turn.brief.purpose == "answer" and not sent and sentence.endswith("?"):
+                if asked_back:
+                    break
+                asked_back = True  # it only echoes the question, and the answer may follow
+                continue
             passed = _passing(turn, checks, sentence, " ".join(said))
             if not passed:
                 return

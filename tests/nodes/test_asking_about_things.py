@@ -49,15 +49,15 @@ def ask(tmp_path_factory):
 @pytest.mark.parametrize(
     ("prompt", "answer"),
     [
-        ("how much for the horn bow", "The price of the Horn Bow is 450 gold."),
+        ("how much for the horn bow", "It's 450 gold for the Horn Bow."),
         ("How hard does the War Pick hit?", "The damage of the War Pick is 40."),
-        ("whats your cheapest bow", "That would be the Yew Bow, with a price of 120 gold."),
+        ("whats your cheapest bow", "That would be the Yew Bow, at 120 gold."),
         (
             "Which is the most expensive?",
-            "That would be the Silver Mace, with a price of 800 gold.",
+            "That would be the Silver Mace, at 800 gold.",
         ),
-        ("which does the most damage", "That would be the War Pick, with a damage of 40."),
-        ("tell me about the boot knife", "Boot Knife: Small and easy to hide."),
+        ("which does the most damage", "That would be the War Pick. Its damage is 40."),
+        ("tell me about the boot knife", "That's the Boot Knife. Small and easy to hide."),
         ("what bows do you have", "I have Yew Bow and Horn Bow."),
         ("what do you sell?", "I have Yew Bow, Horn Bow, Silver Mace, Boot Knife and more."),
     ],
