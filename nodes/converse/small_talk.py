@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from mindgate.decision import Act
 from mindgate.language.lexicon import stem, stems, terms
 from mindgate.language.parser import parse
 from mindgate.language.questions import Question
@@ -81,17 +82,17 @@ def _by_topic(turn: Turn, reader: Reader, brief: Brief) -> Brief:
     if brief.purpose != "react":
         otherwise = wording.lost_for_words if is_asked else wording.heard
         brief = replace(brief, purpose="chat", lines=[Line(plain.get(topic, otherwise))])
-    if topic not in _DRAWS_ON_FACTS and not turn.reading.things:
+    else:  # "I'll remember that" is a clerk's answer to news
+        brief.lines = brief.lines if turn.reading.emotion == "sadness" else [Line(wording.heard)]
+    # Shown a fact beside news or a "no", a small model recites it instead of listening.
+    only_listens = brief.purpose == "react" or turn.decision.act is Act.DECLINE or topic == "more"
+    if only_listens or (topic not in _DRAWS_ON_FACTS and not turn.reading.things):
         return replace(brief, topic=topic)
-    # "Why?" is about the character's last line.
-    subject = turn.history[-1].response if topic == "more" and turn.history else turn.text
-    just_told = {memory.id for memory in brief.memories} if brief.purpose == "react" else set()
     if topic == "self":  # so that what it makes up fits what is written
-        known = [f for f in reader.relevant(subject, _SELF_CONSIDERED, _FAINTLY) if f.is_authored]
+        known = [f for f in reader.relevant(turn.text, _SELF_CONSIDERED, _FAINTLY) if f.is_authored]
         known = [fact for fact in known if fact.is_personal][:1]
     else:
-        known = reader.relevant(subject, _IN_MIND, _BEARS_ON if is_asked else _BEARS_CLOSELY)
-        known = [fact for fact in known if fact.id not in just_told]
+        known = reader.relevant(turn.text, _IN_MIND, _BEARS_ON if is_asked else _BEARS_CLOSELY)
     return replace(brief, topic=topic, known=known, notes=in_mind(turn))
 
 

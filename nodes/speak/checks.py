@@ -17,6 +17,7 @@ _CONTRADICTS = 0.85
 _SAME_WORDS = 0.8
 _SHORTEST_REPEAT = 4
 _FEWEST_WORDS = 5
+_MOST_ADDED = 1
 _ECHO = 0.6  # of a reply's terms, taken from the player
 _PLEASANTRIES = ("bye", "goodbye", "aye", "nah", "yeah", "ta")  # no dictionary has them
 _MAY_ECHO = ("greeting", "farewell", "thanks", "self")
@@ -35,6 +36,8 @@ class Checks:
         for reason, found in (
             ("the guard flags it", self._turn.resources.guard.flags),
             ("it adds a name or number", self._invents),
+            ("it adds to the answer", self._embroiders),
+            ("it mixes up who did what", self._swaps_persons),
             ("it borrows from a sample", self._borrows),
             ("it repeats an earlier line", lambda text: self._repeats(text, before)),
             ("it takes the player's life for its own", self._is_the_players),
@@ -100,6 +103,25 @@ class Checks:
             stem(token.word) not in (figures if token.is_number else self._at_hand)
             for token in tokenize(sentence)
             if token.is_number or _is_name(token)
+        )
+
+    def _embroiders(self, sentence: str) -> bool:
+        """A detail beside a true fact sounds just as true, and a player would act on it."""
+        if self._turn.brief.purpose != "answer" or not self._turn.brief.answer:
+            return False
+        added = set(terms(sentence)) - set(terms(self._own_life))
+        others = set(terms(" ".join(names(self._turn.text))))
+        return bool(added & others) or len(added - set(terms(self._turn.text))) > _MOST_ADDED
+
+    def _swaps_persons(self, sentence: str) -> bool:
+        """Says "you were at the mill" for "I was at the mill", or the other way round."""
+        if self._turn.brief.purpose != "answer":
+            return False
+        told, said = _persons(self._evidence), _persons(sentence)
+        return any(
+            person not in told and not words_of.isdisjoint(told.get(other, ()))
+            for person, words_of in said.items()
+            for other in {"i", "you"} - {person}
         )
 
     def _borrows(self, sentence: str) -> bool:
@@ -172,6 +194,15 @@ def _is_name(token: Token) -> bool:
 
 def _denies(text: str) -> bool:
     return any(token.is_negation for token in tokenize(text))
+
+
+def _persons(text: str) -> dict[str, set[str]]:
+    """The terms of the clauses whose subject is "I", and of those whose subject is "you"."""
+    found: dict[str, set[str]] = {}
+    for clause in clauses(text):
+        if clause.subject is not None and (person := clause.subject.text.lower()) in ("i", "you"):
+            found.setdefault(person, set()).update(terms(clause.text))
+    return found
 
 
 def _owned(texts: Iterable[str], owner: str) -> set[str]:

@@ -100,11 +100,11 @@ def _passing(turn: Turn, checks: Checks, sentence: str, before: str) -> str:
 
 
 def _first_clause(sentence: str) -> str:
-    """Up to the first comma that follows a whole statement, unless only a name follows it."""
+    """Up to the first comma that follows a main clause, unless only a name follows it."""
     for part in clauses(sentence)[:1]:
         verb_ends = part.root.idx + len(part.root)
         comma = sentence.find(", ", verb_ends)
-        is_whole = part.mood == "statement" and not part.is_subordinate
+        is_whole = part.mood in ("statement", "fragment") and not part.is_subordinate
         if is_whole and comma > 0 and len(sentence[comma:].split()) > _LONGEST_ADDRESS:
             return f"{sentence[:comma]}."
     return ""

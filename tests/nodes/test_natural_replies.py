@@ -235,3 +235,15 @@ def test_a_promise_of_silence_erases_nothing_and_a_farewell_orders_nothing(inn):
     said = "That is good of you, love, truly."
     assert inn.say("i wont tell a soul", said).response == said
     assert inn.say("Goodbye now!", said, session_id="other").response == said
+
+
+@pytest.mark.parametrize(
+    ("written", "said"),
+    [
+        ("You grew up on a sheep farm at Thornby.", "I grew up on a sheep farm at Thornby, on"),
+        ("I grew up on a sheep farm at Thornby, raised by two cruel aunts.", "at Thornby."),
+    ],
+)
+def test_a_fact_keeps_its_person_and_gains_no_details(inn, written, said):
+    reply = inn.say("Where did you grow up?", written).response
+    assert said in reply and "aunts" not in reply
