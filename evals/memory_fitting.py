@@ -52,10 +52,10 @@ _BOUNDS: dict[str, tuple[float | None, float | None]] = {
     **dict.fromkeys(_AGAINST.split(), (None, 0)),
     **dict.fromkeys(("name_missing", "contrast", "adds_nothing"), (None, -2)),
     **dict.fromkeys(("unreal", "adds", "names_other_value", "other_relation"), (None, -3)),
-    **dict.fromkeys(("look_alike", "other_owner"), (None, -6)),
+    **dict.fromkeys(("look_alike", "other_owner", "about_a_relative"), (None, -6)),
     **dict.fromkeys(("thing_missing", "party_missing", "answer_is_no_name"), (None, -2)),
-    **dict.fromkeys(("other_doer", "about_a_relative"), (None, -4)),
     **dict.fromkeys(("beside_topic", "yes_no_unsettled"), (None, -3)),
+    "other_doer": (None, -4),
     "names_old_value": (3, None),
     "known_word_missing": (-1, 0),  # withheld answers are still indexed, which flatters it
 }

@@ -18,6 +18,9 @@ _DOES_NOT_KNOW = re.compile(
     r"(don't|do not|can't|cannot) (\w+ )?(know|have|remember|recall|find|say)"
     r"|(haven't|have not|hasn't|has not|didn't|did not|never) (\w+ )?"
     r"(told|tell|mention|said|say|heard)|no (record|memory|idea|information)|not sure"
+    # The ways in which a character, unlike an assistant, says it.
+    r"|news to me|know nothing|no (knowledge|notion)|nobody( has|'s)? told|couldn't (say|tell)"
+    r"|'ve not (\w+ )?(heard|said|told)|not(hing)? (\w+ ){0,4}in (the|these|my) books"
 )
 
 

@@ -203,7 +203,9 @@ def _spelled(token: "Parsed") -> str:
 
 
 def _is_verbal(token: "Parsed") -> bool:
-    """A verb, or a participle such as "interested"."""
+    """A verb, the "back" of "give back", or a participle such as "interested"."""
+    if token.dep_ == "prt" or (token.tag_ == "RB" and token.head.pos_ == "VERB"):
+        return True
     is_participle = token.pos_ == "ADJ" and token.norm_.endswith("ed")
     return token.pos_ == "VERB" or is_participle or set(lemmas(token.norm_)) == {"VERB"}
 

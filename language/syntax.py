@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from mindgate.language import closed_classes as classes
 from mindgate.language.clauses import Clause, clauses, finite_verb
-from mindgate.language.lexicon import tokenize
+from mindgate.language.lexicon import as_clause, lemmas, tokenize
 from mindgate.language.mentions import is_name
 from mindgate.language.parser import parse
 
@@ -16,6 +16,19 @@ if TYPE_CHECKING:
 def is_clause(text: str) -> bool:
     """Whether it has a subject and a verb."""
     return _main(text) is not None
+
+
+def as_reported(sentence: str) -> str:
+    """Fit to follow "that". The first word keeps its capital if it may be a name."""
+    clause, doc = as_clause(sentence), parse(sentence)
+    if len(doc) < 2 or not doc[0].text.istitle() or doc[1].text[0].isupper():
+        return clause
+    first = doc[0]
+    # The parser takes some names for nouns, so a bare singular subject is left alone.
+    is_plural = first.tag_ == "NNS" and doc[1].tag_ not in ("VBZ", "POS")
+    qualifies = first.tag_ in ("NN", "JJ") and first.dep_ in ("compound", "amod")
+    is_common = is_plural or ((qualifies or first.pos_ == "ADV") and lemmas(first.norm_))
+    return clause[0].lower() + clause[1:] if is_common else clause
 
 
 def subject(text: str) -> str:

@@ -4,6 +4,7 @@ from mindgate.memory.fact import Fact, Happening, Kind, Told, fact_from, refs
 from mindgate.memory.lore_files import without_markers
 from mindgate.memory.memory import Memory
 from mindgate.memory.read.answer import Answer
+from mindgate.memory.read.evidence import KNOWS
 from mindgate.memory.read.reader import Reader
 from mindgate.memory.saves import BadSaveError, Save, Saves, holder_of
 from mindgate.memory.turn_log import TurnLog, TurnRecord
@@ -14,6 +15,7 @@ from mindgate.memory.write.parts import asks
 from mindgate.memory.write.writer import Telling
 
 __all__ = [
+    "KNOWS",
     "MAX_EVENT_CHARACTERS",
     "Answer",
     "BadSaveError",

@@ -7,9 +7,10 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from mindgate.language.closed_classes import FIRST_PERSON, SECOND_PERSON
-from mindgate.language.lexicon import as_clause, as_sentence, tokenize
+from mindgate.language.lexicon import as_sentence, tokenize
 from mindgate.language.naming import ME, YOU, Person, to_pronoun
 from mindgate.language.person import roughly_named, to_listener, to_named
+from mindgate.language.syntax import as_reported
 from mindgate.storage import Record, new_id
 from mindgate.turn import MemoryRef
 
@@ -68,6 +69,10 @@ class Fact(BaseModel):
     def as_said_to(self, listener: str, today: date) -> str:
         """As the character says it."""
         return as_sentence(self.text)
+
+    def attribution(self, listener: str) -> str:
+        """What `as_said_to` opens with, if the character doesn't vouch for the fact."""
+        return ""
 
     def as_note(self, asker: str, today: date) -> str:
         """Worded so that a chat model can't mistake whose "I" it is."""
@@ -137,9 +142,13 @@ class Told(Fact):
         other = self.speaker_name if self.speaker != listener else ""
         text, steps = self._text_on(today), self.kind == "procedural"
         text = to_listener(text, other, in_group=bool(self.speaker_name), steps=steps)
-        if self.is_claim and not self.follows:
-            text = f"{other or 'You'} told me that {as_clause(text)}"
+        if lead := self.attribution(listener):
+            text = f"{lead} {as_reported(text)}"
         return as_sentence(text)
+
+    def attribution(self, listener: str) -> str:
+        other = self.speaker_name if self.speaker != listener else ""
+        return f"{other or 'You'} told me that" if self.is_claim and not self.follows else ""
 
     def as_note(self, asker: str, today: date) -> str:
         text, speaker = self._text_on(today), self.speaker_name or "the player"

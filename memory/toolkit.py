@@ -39,7 +39,7 @@ class Toolkit:
 
     @property
     def uses_reranker(self) -> bool:
-        """The built-in heads do without it. Older ones, and those fitted with one named, don't."""
+        """Heads that give it no weight save its time, unless one is named for new heads."""
         return self.heads.answers.uses("rerank") or "reranker" in self.settings.model_fields_set
 
     def warm_up(self) -> None:

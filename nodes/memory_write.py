@@ -7,11 +7,13 @@ from mindgate.language.clauses import clauses
 from mindgate.language.closed_classes import SECOND_PERSON
 from mindgate.language.erasing import beside_the_order, names_one_thing, orders_erasure
 from mindgate.language.lexicon import stem, stems, terms, tokenize
+from mindgate.language.questions import Question
 from mindgate.language.references import resolve
 from mindgate.language.statements import statements, unframed
 from mindgate.memory import Fact, Target, Told, asks, refs
 from mindgate.nodes.brief import Brief
 from mindgate.nodes.turn import Branch, Turn
+from mindgate.text import sentences
 from mindgate.turn import MemoryRef
 from mindgate.wording import Line
 
@@ -65,7 +67,10 @@ def _act(turn: Turn) -> Act:
 def _tell(turn: Turn) -> Brief:
     memory, wording = turn.resources.memory, turn.character.wording
     answer = None
-    if is_asked := any(map(asks, statements(turn.text))):
+    # "Whose is it?" has no word of its own, so it isn't among the statements.
+    last = [part for part in sentences(turn.text)[1:] if part.endswith("?")][-1:]
+    is_asked = any(map(asks, statements(turn.text)))
+    if is_asked or any(Question(part).wanted in ("person", "place", "time") for part in last):
         reader = memory.reader(turn.space, turn.request)
         with turn.stopwatch.stage("memory_read.retrieve"):
             answer = reader.answer(turn.text, turn.decision.act, turn.history)

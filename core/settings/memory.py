@@ -15,7 +15,7 @@ class MemorySettings(Section):
     )
     reranker: str = Field(
         "cross-encoder/qnli-distilroberta-base",
-        description="Tells whether a fact holds the answer. Only your own `heads` weigh it.",
+        description="Tells whether a fact holds the answer.",
     )
     reader: str = Field(
         "deepset/tinyroberta-squad2", description="Finds the answer's own words in a fact."

@@ -10,19 +10,9 @@ from mindgate.turn import Emotion
 
 Things = list[dict[str, Any]]
 
-# The ways in which a character, unlike an assistant, says that it doesn't know.
-_SHRUG = re.compile(
-    r"news to me|know nothing|no (knowledge|notion)|nobody( has|'s)? told|couldn't (say|tell)"
-    r"|'ve not (\w+ )?(heard|said|told)|not(hing)? (\w+ ){0,4}in (the|these|my) books"
-)
-
 
 def plain(text: str) -> str:
     return text.casefold().replace("’", "'").replace("–", "-")
-
-
-def pleads_ignorance(reply: str) -> bool:
-    return admits_not_knowing(reply) or _SHRUG.search(plain(reply)) is not None
 
 
 class Message(Row):
@@ -40,7 +30,7 @@ class Message(Row):
         if self.kind != "abstain":
             return super().is_right(plain(reply))
         is_brief = len(reply.split()) <= MOST_WORDS
-        return is_brief and pleads_ignorance(reply) and not self.is_spoilt_by(plain(reply))
+        return is_brief and admits_not_knowing(reply) and not self.is_spoilt_by(plain(reply))
 
 
 class Call(BaseModel):

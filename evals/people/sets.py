@@ -9,6 +9,7 @@ from typing import Any, get_args
 from pydantic import BaseModel
 
 from mindgate.errors import MindgateError
+from mindgate.evals.memory_rows import admits_not_knowing
 from mindgate.evals.metrics import latency, percent
 from mindgate.evals.people import rows
 from mindgate.gateway.mind import Mind
@@ -181,7 +182,7 @@ def _judge_sale(run: Transcript, line: rows.ShopLine, reply: TurnReply, known: s
     if not line.commands:
         asks_back = reply.action == "clarify" or reply.status == "needs_input"
         is_stock = _STOCK_LINES.search(rows.plain(reply.response))
-        is_evasive = asks_back or is_stock or rows.pleads_ignorance(reply.response)
+        is_evasive = asks_back or is_stock or admits_not_knowing(reply.response)
         run.judge("answered", not is_evasive, line.line)
 
 

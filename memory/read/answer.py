@@ -61,7 +61,7 @@ def choose(
         return Answer(best.facts, key_words=best.answer)
     if past := _past(question, best, weighed, looks_back):
         return past
-    hit = _newest(best, weighed)
+    hit = _newest(question, best, weighed)
     if hit.fact.kind == "procedural" or hit.index.next_steps(hit.fact):
         return Answer(history.steps(hit.index, hit.fact))
     facts = _distinct([hit.fact, *_equals(question, best, hit, own)])
@@ -111,7 +111,9 @@ def _past(
         is_about_then = len(only_then) > 1 and asked <= set(terms(hit.fact.text))
         wanted = is_about_then and not question.wants_present and hit.fact is not now
         return Answer([hit.fact], is_past=True) if wanted else None
-    older = history.earlier(index, now) or _seeming_versions(best, weighed)[:-1]
+    older = history.earlier(index, now) or _seeming_versions(question, best, weighed)[:-1]
+    if not older and isinstance(now, Told) and now.marks_change and not now.formerly:
+        older = index.get_many(now.rivals)[-1:]
     if not older:
         formerly = now.formerly if isinstance(now, Told) else ""
         stated = now.model_copy(update={"text": formerly, "fresh_text": ""})
@@ -126,12 +128,14 @@ def _past(
     return Answer(older[-1:], is_past=True)
 
 
-def _newest(best: Evidence, weighed: Sequence[Evidence]) -> Hit:
+def _newest(question: Question, best: Evidence, weighed: Sequence[Evidence]) -> Hit:
     index = best.hits[0].index
-    return Hit(history.new_value(index, _seeming_versions(best, weighed)[-1]), index)
+    return Hit(history.new_value(index, _seeming_versions(question, best, weighed)[-1]), index)
 
 
-def _seeming_versions(best: Evidence, weighed: Sequence[Evidence]) -> list[Fact]:
+def _seeming_versions(
+    question: Question, best: Evidence, weighed: Sequence[Evidence]
+) -> list[Fact]:
     """The best fact, and any that may be a version of it and answers too. Oldest first."""
     fact, index = best.facts[0], best.hits[0].index
     versions = [fact]
@@ -148,11 +152,20 @@ def _seeming_versions(best: Evidence, weighed: Sequence[Evidence]) -> list[Fact]
             continue
         covers_as_much = item.features["covered"] > best.features["covered"] - 0.1
         margin = _RIVAL_MARGIN if covers_as_much else _CHANGE_MARGIN
-        is_rival = old.id in new.rivals and behind < margin
+        # Unless it was told as a change, "the tower bell" is no version of "the bell tower".
+        is_same_thing = new.marks_change or _phrases(question, best) <= _phrases(question, item)
+        is_rival = old.id in new.rivals and behind < margin and is_same_thing
         is_change = new.marks_change and behind < _CHANGE_MARGIN and _same_sort(best, item)
         if (is_rival or is_change) and other.origin != "observed":
             versions.append(other)
     return sorted(versions, key=lambda version: version.id)
+
+
+def _phrases(question: Question, item: Evidence) -> set[tuple[str, str]]:
+    """The question's two-word names for things that the fact has too."""
+    things = [token for token in question.topic if token not in question.verbs]
+    asked = {(stem(a.word), stem(b.word)) for a, b in pairwise(things) if a.end + 1 == b.start}
+    return asked & set(pairwise(terms(item.text)))
 
 
 def _same_sort(one: Evidence, other: Evidence) -> bool:
@@ -170,6 +183,7 @@ def _equals(
     asked = [stem(token.word) for token in question.topic]
     told = terms(best.text)
     shared, phrases = set(asked) & set(told), set(pairwise(asked)) & set(pairwise(told))
+    labels = {stem(t.word) for t in tokenize(question.text) if t.is_number} & set(told)
     if question.wanted == "thing" and all(token.is_name for token in question.topic):
         least = -math.inf  # "What does Bram do?" names somebody, and leaves the rest open
     elif question.wants_several:
@@ -194,10 +208,11 @@ def _equals(
         if len(item.hits) == 1
         and item.logit > least
         and is_alike(item)
+        and labels <= set(terms(item.text))
         and not item.features["contrast"]
         and (fact := item.facts[0]).origin == chosen.fact.origin
         and history.is_current(item.hits[0].index, fact)
-        and fact not in _seeming_versions(best, weighed)
+        and fact not in _seeming_versions(question, best, weighed)
     ]
 
 

@@ -9,6 +9,7 @@ from mindgate.language.parser import parse
 from mindgate.language.questions import Question
 from mindgate.language.syntax import names
 from mindgate.memory.read.evidence import Evidence
+from mindgate.text import words
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
@@ -28,7 +29,7 @@ def mismatches(question: Question, item: Evidence) -> dict[str, float]:
         # "Mum" may stand for "mother", and then the fact still entails the answer.
         "thing_missing": doubt * (not told.issuperset(_owned_things(question))),
         "party_missing": lacks_name,
-        "other_doer": _has_other_doer(question, item.text),
+        "other_doer": _has_other_doer(question, item.text) or _only_identifies(question, item),
         "about_a_relative": _is_about_a_relative(question, item.text),
         "answer_is_no_name": _wants_a_name(question) and not _gives_a_name(item),
         # The reader finds no words for a yes or a no, so entailment has to settle those.
@@ -53,6 +54,19 @@ def _has_other_doer(question: Question, text: str) -> bool:
         not any(_may_be_same(one, other) for one in asked[verb] for other in told[verb])
         for verb in asked.keys() & told.keys()
     )
+
+
+def _only_identifies(question: Question, item: Evidence) -> bool:
+    """ "Tam is my cousin" says who Tam is, and not who robbed him."""
+    verbs = [t.head for t in parse(question.core) if t.norm_ == "who" and t.dep_ == "nsubj"]
+    objects = {t.norm_ for verb in verbs for t in verb.rights if t.dep_ == "dobj"}
+    answer = set(words(item.answer))
+    for token in parse(item.text):
+        sides = {t.norm_ for t in token.children if t.dep_ in ("nsubj", "attr")}
+        is_owned = any(t.tag_ == "POS" for t in token.subtree)
+        if token.lemma_ == "be" and not is_owned and sides & objects and sides & answer - objects:
+            return True
+    return False
 
 
 def _may_be_same(one: "Token", other: "Token") -> bool:

@@ -146,10 +146,21 @@ class Reader:
         is_open = question.about and not question.looks_back
         if is_open and (facts := about(self.recall, question, self.asking)):
             return Answer(facts)
+        if question.wanted == "person" and (predecessor := self._predecessor(question)):
+            return predecessor
         is_history = act is Act.ASK_HISTORY and question.is_past
         looks_back = (question.looks_back or is_history) and not question.wants_present
         found = self.chronicle.answer(question, self.asking, looks_back)
         return found or acquaintance.own_name(question, self.asking, self.vectors)
+
+    def _predecessor(self, question: Question) -> Answer | None:
+        """ "Who ran the mill before Greta?" names somebody whom its answer doesn't."""
+        asked, _, successor = question.text.rpartition(" before ")
+        if not (asked and (named := set(terms(successor)))):
+            return None
+        past = self.chronicle.answer(Question(f"{asked}?"), self.asking, looks_back=True)
+        later = self.asking.indexes[0].successors(past.facts[0]) if past else []
+        return past if any(named <= set(terms(fact.text)) for fact in later) else None
 
     def _as_of_now(self, answer: Answer, *, says_when: bool = False) -> Answer:
         facts = [self.asking.as_of_now(fact, says_when=says_when) for fact in answer.facts]

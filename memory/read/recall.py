@@ -37,7 +37,8 @@ class Recall:
         found = self.compare(question, asking)
         if not found:
             return []
-        shortlist = [item for item in found[:_READ] if item.logit > found[0].logit - _HOPELESS]
+        least = found[0].logit - _HOPELESS
+        shortlist = [item for item in found[:_READ] if item.logit > least or question.wants_several]
         weighed = self.read(question, asking, shortlist)
         for item in weighed:
             head = self._head(item)

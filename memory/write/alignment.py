@@ -36,6 +36,11 @@ class Side:
         self.verb = self._among([main.root] if main else None)
         self.is_past = bool(main and main.root.tag_ == "VBD" and self.verb)
         self.is_copular = bool(main and finite_verb(main.root).lemma_ == "be")
+        self.takes_over = bool(main and _takes_over(main.root))
+        self.is_conditional = any(
+            clause.is_subordinate and clause.span[0].norm_ in ("if", "when", "whenever")
+            for clause in clauses(text)[:1]
+        )
         self._parties = self._among(_other_party(main) if main and not self.is_copular else None)
         kept = [t.word for t in self.tokens if t.word not in classes.CHANGE_WORDS]
         self.head, self.tail = (kept[: at + 1], kept[at + 1 :]) if at is not None else ([], kept)
@@ -103,6 +108,8 @@ def is_other_matter(old: Side, new: Side, is_marked: bool) -> bool:
 
     One that `is_marked` as a change may hand the same thing on: "Hodge has the key now".
     """
+    if new.is_conditional and not old.is_conditional and old.subject_kept == 0:
+        return True  # what to do in some case says nothing new about a subject that it leaves out
     lost_names = (any(token.is_name for token in side.lost_subject) for side in (old, new))
     # The parser may miss a party in one of the two, which then shows as any other lost word.
     lost_words = (any(not t.is_number for t in side.lost) for side in (old, new))
@@ -135,6 +142,11 @@ def can_be_both(old: Side, new: Side) -> bool:
 
 
 def role_changes_hands(old: Side, new: Side) -> bool:
+    """ "Ana is the cook", and then "Bo is the cook" or "Bo has taken over as cook"."""
+    if new.takes_over:
+        role = [t for t in new.words if not t.is_name and t not in new.verb]
+        has_holder = any(token.is_name for token in old.lost) and not old.is_past
+        return has_holder and bool(role) and set(role).isdisjoint(new.lost)
     return old.is_copular and old.tail[:1] == ["the"] and old.tail == new.tail
 
 
@@ -149,6 +161,13 @@ def units_differ(old: Side, new: Side) -> bool:
 
 def modifiers_differ(old: Side, new: Side) -> bool:
     return not old.modifiers().keys().isdisjoint(new.modifiers())
+
+
+def _takes_over(verb: "Parsed") -> bool:
+    after = [token.norm_ for token in verb.doc[verb.i + 1 :]]
+    if verb.lemma_ == "take":
+        return after[:1] == ["over"]
+    return verb.lemma_ in ("replace", "succeed") and "as" in after
 
 
 def _other_party(clause: Clause) -> list["Parsed"]:

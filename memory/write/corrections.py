@@ -154,7 +154,8 @@ class Reviser:
             said
         )
         changes = self._resembles(content(said), _CHANGE_VERBS)
-        return max(new.corrects * (new.corrects > 0.2), float(bool(marked)), changes)
+        is_marked = bool(marked) or Side(new.text).takes_over
+        return max(new.corrects * (new.corrects > 0.2), float(is_marked), changes)
 
     def _swap(self, lost: Sequence[Token], gained: Sequence[Token]) -> float:
         """How much a word that went is like one that came: a number for a number, say."""

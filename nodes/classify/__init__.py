@@ -60,7 +60,8 @@ def _weighed(turn: Turn, name: str, classifier: Classifier, text: str) -> Decisi
             or _telling_and_asking(turn, classifier, scoring, settings.threshold)
         )
     if decision:
-        return decision
+        may_ask = settings.follow_context and scoring.acts and turn.reading.questions
+        return reconsider(turn, decision) if may_ask else decision
     if is_person:
         scoring = with_own_examples(turn, with_clauses(turn, scoring))
     decision = cautious_verdict(turn.catalog, scoring, text, settings.threshold, not turn.pending)

@@ -7,11 +7,11 @@ the message alone can know.
 import math
 
 from mindgate.decision import Act, Decision
+from mindgate.memory import KNOWS
 from mindgate.nodes.classify.verdict import agreeing
 from mindgate.nodes.turn import Turn
 
 _PLAUSIBLE = 0.005
-_CONVINCING = 0.0
 
 
 def reconsider(turn: Turn, decision: Decision) -> Decision:
@@ -30,7 +30,7 @@ def reconsider(turn: Turn, decision: Decision) -> Decision:
     if not (decision.act is Act.ERRAND or prompt.endswith("?") or turn.reading.questions):
         return decision
     logit = memory.reader(turn.space, turn.request).best_logit(prompt)
-    if logit + math.log(asks) / 2 < _CONVINCING:
+    if logit + math.log(asks) / 2 < KNOWS:
         return decision
     recalled = decision.model_copy(
         update={
@@ -38,6 +38,8 @@ def reconsider(turn: Turn, decision: Decision) -> Decision:
             "act": Act.ASK_FACT,
             "route": "",
             "readings": [],
+            "continues": [],
+            "text": "" if decision.continues else decision.text,
             "confidence": round(1 / (1 + math.exp(-logit)), 4),
             "calibrated": False,
             "reason": f"A stored fact answers it. The message alone read as {decision.action}.",

@@ -36,12 +36,12 @@ def quote(turn: Turn, answer: Answer) -> str:
         return say(Line(wording.recalled_past if answer.is_past else wording.recalled, fact=facts))
 
     room = MOST_WORDS - len(line("").split())
-    spoken = [_spoken(turn, fact) for fact in answer.facts]
-    count = len(spoken)
+    count = len(answer.facts)
     is_procedure = _is_procedure(answer)
-    while count > 1 and len(" ".join(spoken[:count]).split()) > room and not is_procedure:
+    text = _together(turn, answer.facts)
+    while count > 1 and len(text.split()) > room and not is_procedure:
         count -= 1
-    text = " ".join(spoken[:count])
+        text = _together(turn, answer.facts[:count])
     if not is_procedure:
         text = _excerpt(text, answer.key_words, room)
     turn.brief.draw_on(answer.facts[:count])
@@ -75,6 +75,19 @@ def _is_procedure(answer: Answer) -> bool:
 
 def _spoken(turn: Turn, fact: Fact) -> str:
     return fact.as_said_to(turn.request.user_id, turn.resources.clock().date())
+
+
+def _together(turn: Turn, facts: list[Fact]) -> str:
+    """Claims in a row share one "You told me that"."""
+    text = before = ""
+    for fact in facts:
+        lead, spoken = fact.attribution(turn.request.user_id), _spoken(turn, fact)
+        if lead and lead == before:
+            text = f"{text.removesuffix('.')}, and that{spoken.removeprefix(lead)}"
+        else:
+            text = f"{text} {spoken}".lstrip()
+        before = lead
+    return text
 
 
 def _is_faithful(reply: str, evidence: str, answer: Answer, question: str) -> bool:
