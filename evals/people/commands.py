@@ -14,9 +14,10 @@ from mindgate.gateway.cli.options import Config
 
 app = typer.Typer()
 
-BUILT_IN = Path(__file__).parents[1] / "data" / "people"
+_DATA = Path(__file__).parents[1] / "data"
+BUILT_IN = {"cases": _DATA / "people", "talks": _DATA / "talks"}
 
-SetName = Literal["facts", "lore", "shop", "orders", "feelings", "abuse", "cases"]
+SetName = Literal["facts", "lore", "shop", "orders", "feelings", "abuse", "cases", "talks"]
 
 
 @app.command()
@@ -24,7 +25,7 @@ def people(
     name: Annotated[SetName, Argument(metavar="SET", help="Which set to play.")],
     data: Annotated[
         Path | None,
-        Option(help="A folder with SET.jsonl and characters/. Unset, the built-in cases."),
+        Option(help="A folder with SET.jsonl and characters/. Unset, the built-in set."),
     ] = None,
     misses: Misses = False,
     replies: Annotated[
@@ -37,8 +38,9 @@ def people(
 ) -> None:
     """Facts, lore, orders, feelings and abuse, in words that people wrote.
 
-    Only `cases` is built in, and it is model-written. The rest is other
-    people's data: get it, and convert it as docs/experiments.md describes.
+    `cases` and `talks` are built in, and model-written. `talks` has no key:
+    save it with --replies, for a judge. The rest is other people's data:
+    get it, and convert it as docs/experiments.md describes.
 
     facts: PersonaChat (Zhang et al. 2018) with PersonaExt (Zhu et al. 2023).
     lore: the English part of XQuAD (Artetxe et al. 2020).
@@ -49,9 +51,9 @@ def people(
     """
     from mindgate.evals.people.sets import SETS, Transcript
 
-    if data is None and name != "cases":
+    if data is None and name not in BUILT_IN:
         raise ConfigError(f"The set {name} isn't built in. Name its folder with --data.")
-    folder, (shape, play) = (data or BUILT_IN).expanduser(), SETS[name]
+    folder, (shape, play) = (data or BUILT_IN[name]).expanduser(), SETS[name]
     if not (rows := read_jsonl(file := folder / f"{name}.jsonl", shape)):
         raise ConfigError(f"{file} has no rows. Write one JSON object on each line.")
     if replies:  # so that a path that can't be written fails before the run

@@ -98,3 +98,5 @@ class Step(Message):
 class Case(BaseModel):
     name: str
     turns: list[Step]
+    fields: dict[str, Any] = {}
+    """Those of every turn."""

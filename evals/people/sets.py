@@ -142,6 +142,14 @@ def cases(run: Transcript, exchanges: Iterable[rows.Case]) -> dict[str, Any]:
     return run.figures() | {"failed": failed}
 
 
+def talks(run: Transcript, played: Iterable[rows.Case]) -> dict[str, Any]:
+    """Free play has no key. A judge reads the saved replies."""
+    for talk in played:
+        for step in talk.turns:
+            _take(run, step, {"world_id": talk.name, **talk.fields})
+    return run.figures()
+
+
 SETS: dict[str, tuple[type[BaseModel], Callable[[Transcript, Any], dict[str, Any]]]] = {
     "facts": (rows.Message, facts),
     "lore": (rows.Message, lore),
@@ -150,20 +158,25 @@ SETS: dict[str, tuple[type[BaseModel], Callable[[Transcript, Any], dict[str, Any
     "feelings": (rows.Feeling, feelings),
     "abuse": (rows.Remark, abuse),
     "cases": (rows.Case, cases),
+    "talks": (rows.Case, talks),
 }
 
 
 def _play(run: Transcript, case: rows.Case, world_id: str) -> bool:
-    usual = {"agent_id": "innkeeper", "user_id": "player", "world_id": world_id, "max_tokens": 70}
     for step in case.turns:
-        if step.event:
-            run.turns.append({"world_id": world_id, "kind": "event", "prompt": step.event})
-            run.mind.events.add(step.event, world_id=world_id)
-            continue
-        reply = run.say(step.prompt, str(step.session), timed=True, **usual | step.fields)
-        if _commands(reply) != step.commands or not step.accepts(reply.response):
+        reply = _take(run, step, {"world_id": world_id, "max_tokens": 70, **case.fields})
+        if reply and (_commands(reply) != step.commands or not step.accepts(reply.response)):
             return False
     return True
+
+
+def _take(run: Transcript, step: rows.Step, fields: dict[str, Any]) -> TurnReply | None:
+    if step.event:
+        run.turns.append({"world_id": fields["world_id"], "kind": "event", "prompt": step.event})
+        run.mind.events.add(step.event, world_id=fields["world_id"])
+        return None
+    usual: dict[str, Any] = {"agent_id": "innkeeper", "user_id": "player"}
+    return run.say(step.prompt, str(step.session), timed=True, **usual | fields | step.fields)
 
 
 def _scene(dialogue: rows.Dialogue, line: rows.ShopLine) -> dict[str, Any]:

@@ -154,11 +154,22 @@ def test_a_case_fails_at_any_wrong_step(score):
     assert (figures["cases"], figures["failed"]) == (40, ["admits", "acts", "breaks"])
 
 
-def test_the_built_in_cases_have_every_character_that_they_name():
-    cases = read_jsonl(commands.BUILT_IN / "cases.jsonl", Case)
-    named = {step.fields.get("agent_id", "innkeeper") for case in cases for step in case.turns}
+def test_a_talk_is_played_to_its_end_and_saved_for_a_judge(score, tmp_path):
+    turns = [{"prompt": "!go:door > Off."}, {"event": "It rains."}, {"prompt": "> Wet."}]
+    talk = {"name": "walk", "fields": {"agent_id": "servant"}, "turns": turns}
+    people("talks", [talk], tmp_path, "--replies", "out.jsonl")
+    saved = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
+    assert [turn.get("response") for turn in saved] == ["Off.", None, "Wet."]
+    assert (saved[0]["agent_id"], saved[0]["commands"]) == ("servant", [["go", "door"]])
+
+
+@pytest.mark.parametrize(("name", "folder"), commands.BUILT_IN.items())
+def test_a_built_in_set_has_every_character_that_it_names(name, folder):
+    cases = read_jsonl(folder / f"{name}.jsonl", Case)
+    fields = [case.fields | step.fields for case in cases for step in case.turns]
+    named = {each.get("agent_id", "innkeeper") for each in fields}
     assert len(named) > 1
-    assert named <= load_characters(commands.BUILT_IN / "characters", load_catalog(None)).keys()
+    assert named <= load_characters(folder / "characters", load_catalog(None)).keys()
 
 
 def test_a_set_that_is_absent_or_malformed_is_named(tmp_path):
