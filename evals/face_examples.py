@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
+from mindgate.evals import listening
 from mindgate.files import read_jsonl, read_toml
 from mindgate.nodes.read.guard import HARMLESS
 from mindgate.service_catalog.loading import load_catalog
@@ -76,7 +77,9 @@ def for_guard(comments: list[Labelled]) -> list[Labelled]:
     rows += (Labelled(t, HARMLESS) for t in _variants(frames["personal"], people, 12, Random(0)))
     everyday = random.sample([example.text for example in load_catalog(None).examples()], 3000)
     forum = [comment.text for comment in comments[:3000]]
-    return rows + [Labelled(text, HARMLESS) for text in (*talk, *everyday, *forum)]
+    play = [text for step in listening.exchanges() for text in (step.prompt, step.reply)]
+    play += [_misspelt(text, random) for text in random.sample(play, 600)]
+    return rows + [Labelled(text, HARMLESS) for text in (*talk, *everyday, *forum, *play)]
 
 
 def _by_stance(

@@ -18,7 +18,7 @@ from mindgate.nodes.read.guard import HARMLESS, SUSPECT
 from mindgate.nodes.read.text_head import WORD_SLOTS, TextHead, meanings, word_slots
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
-LARGE = "unitary/toxic-bert"
+LARGE = "sentence-transformers/all-mpnet-base-v2"
 
 _BATCH = 256
 _STEPS = 100

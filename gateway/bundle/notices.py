@@ -30,7 +30,6 @@ _MODEL_LICENCES = {
     "sentence-transformers/all-MiniLM-L6-v2": "Apache-2.0",
     "sentence-transformers/all-mpnet-base-v2": "Apache-2.0",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "Apache-2.0",
-    "unitary/toxic-bert": "Apache-2.0",
 }
 _TERMS = {
     "Apache-2.0": "Its text is below, and at https://www.apache.org/licenses/LICENSE-2.0",

@@ -15,7 +15,7 @@ BLOCKED_WORD = "blocked_word"
 SUSPECT = 0.04
 """A text that the quick head finds less likely than this to be harmful gets no closer look."""
 
-_FLAGGED = 0.3
+_FLAGGED = 0.4
 # In words. A harmful line would be lost in the average of a longer stretch.
 _STRETCH, _STRIDE = 24, 16
 _SHORTEST_PASSAGE = 32  # characters
