@@ -91,6 +91,7 @@ class Character(Section):
     sample_talk: list[Exchange] = Field([], description="A few exchanges in its manner.")
     gestures: list[Name] | None = Field(None, description="Unset, a small built-in set.")
     forgets_on_request: bool = Field(True, description='If not, "forget that" is just talk.')
+    gossips: bool = Field(False, description="In scenes, it passes on what it has heard.")
     general_knowledge: bool = Field(
         False, description="It answers anything, as an assistant does, and not only of its world."
     )

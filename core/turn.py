@@ -26,6 +26,7 @@ DEFAULT_MAX_TOKENS = 420
 
 Status = Literal["ok", "queued", "unavailable", "needs_input"]
 TurnKind = Literal["say", "cue", "character_line", "player_line"]
+LoggedKind = Literal[TurnKind, "scene"]
 Emotion = Literal["neutral", "joy", "sadness", "anger", "fear", "surprise", "disgust"]
 
 

@@ -30,6 +30,10 @@ class Wording(Section):
     welcome: Lines = ["You're welcome."]
     never_heard_of: Lines = ["I don't know what you mean. I've never heard of that."]
     no_news: Lines = ["I haven't heard anything more."]
+    # Scenes
+    ask_news: Lines = ["Have you heard any news?"]
+    ask_about: Lines = ["What have you heard about {topic}?"]
+    the_player: Lines = ["our visitor"]
     # Things that are here
     thing_price: Lines = ["It's {value} for {thing}."]
     thing_property: Lines = ["The {name} of {thing} is {value}."]

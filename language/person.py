@@ -32,9 +32,9 @@ def to_listener(
     return _turn(text, turns)
 
 
-def to_named(text: str, speaker: str) -> str:
+def to_named(text: str, speaker: str, person: Person = ME) -> str:
     """With the speaker's name for "I", so that it means the same from anybody."""
-    return _turn(text, {ME: Person.named(speaker)})
+    return _turn(text, {person: Person.named(speaker)})
 
 
 def roughly_named(text: str, speaker: str) -> str:

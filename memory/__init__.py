@@ -1,6 +1,6 @@
 """What a character knows. Other folders use only these names."""
 
-from mindgate.memory.fact import Fact, Happening, Kind, Told, fact_from, refs
+from mindgate.memory.fact import Fact, Happening, Hearsay, Kind, Lore, Seen, Told, fact_from, refs
 from mindgate.memory.lore_files import without_markers
 from mindgate.memory.memory import Memory
 from mindgate.memory.read.answer import Answer
@@ -26,12 +26,15 @@ __all__ = [
     "Fact",
     "FactEditor",
     "Happening",
+    "Hearsay",
     "Kind",
+    "Lore",
     "Memory",
     "Page",
     "Reader",
     "Save",
     "Saves",
+    "Seen",
     "Target",
     "Telling",
     "Told",

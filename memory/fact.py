@@ -9,13 +9,13 @@ from pydantic import BaseModel, Field
 from mindgate.language.closed_classes import FIRST_PERSON, SECOND_PERSON
 from mindgate.language.lexicon import as_sentence, tokenize
 from mindgate.language.naming import ME, YOU, Person, to_pronoun
-from mindgate.language.person import roughly_named, to_listener, to_named
+from mindgate.language.person import roughly_named, to_listener, to_named, to_own
 from mindgate.language.syntax import as_reported
 from mindgate.storage import Record, new_id
 from mindgate.turn import MemoryRef
 
 Kind = Literal["semantic", "episodic", "preference", "spatial", "procedural"]
-Origin = Literal["told", "added", "observed", "remark", "lore", "seen", "event", "own"]
+Origin = Literal["told", "added", "observed", "remark", "lore", "seen", "event", "own", "hearsay"]
 
 _SINGULAR = FIRST_PERSON - {"we", "us", "our", "ours", "ourselves"}
 
@@ -112,6 +112,8 @@ class Told(Fact):
     """It was worded as a change, whether or not what it changes was found."""
     follows: str = ""
     """The step before this one."""
+    is_secret: bool = False
+    """It was told in confidence, or beside a code or a password."""
 
     @property
     def is_claim(self) -> bool:
@@ -157,11 +159,40 @@ class Told(Fact):
             return as_sentence(f'{speaker} said, "{text}"')
         return as_sentence(named)
 
+    def as_gossip(self, player: str, today: date) -> str:
+        """As the character tells another, where `player` is the name for its "I"."""
+        name = self.speaker_name or player
+        text = to_named(self._text_on(today), name)
+        if self.origin == "added" and not self.is_personal:
+            return as_sentence(text)
+        lead = f"{name} told me that" if self.is_claim else "I hear that"
+        return as_sentence(f"{lead} {as_reported(text)}")
+
     def as_record(self) -> Record:
         return super().as_record() | {"sources": self.turns + self.drew_on}
 
     def _text_on(self, today: date) -> str:
         return self.fresh_text if self.fresh_text and self.said_at.date() == today else self.text
+
+
+class Hearsay(Told):
+    """What another character said in a scene. `drew_on` names the facts that it came from."""
+
+    origin: Origin = "hearsay"
+    teller: str
+    passed_by: list[str]
+    """The agent_ids of all who have passed it on."""
+
+    def attribution(self, listener: str) -> str:
+        return f"{self.teller} told me that"
+
+    def as_note(self, asker: str, today: date) -> str:
+        text = to_named(self.text, self.speaker_name or "the player")
+        return as_sentence(f"{self.teller} told you that {as_reported(text)}")
+
+    def as_gossip(self, player: str, today: date) -> str:
+        text = to_own(to_named(self.text, self.speaker_name or player))
+        return as_sentence(f"{self.teller} told me that {as_reported(text)}")
 
 
 class Lore(Fact):
@@ -228,7 +259,7 @@ class Happening(Fact):
         return to_pronoun(text, self.known_as, person) if is_theirs else text
 
 
-_TYPES: dict[str, type[Fact]] = {"lore": Lore, "event": Happening, "own": Own}
+_TYPES: dict[str, type[Fact]] = {"lore": Lore, "event": Happening, "own": Own, "hearsay": Hearsay}
 
 
 def fact_from(record: Record) -> Fact:

@@ -8,6 +8,7 @@ from mindgate.inference.models import Models
 from mindgate.language.lexicon import as_sentence
 from mindgate.memory import lore
 from mindgate.memory.fact import Fact, Own, Told, only_told
+from mindgate.memory.gossip import Gossip
 from mindgate.memory.heads import load_heads
 from mindgate.memory.index import FactIndex
 from mindgate.memory.read.asking import Asking
@@ -15,6 +16,7 @@ from mindgate.memory.read.reader import Reader
 from mindgate.memory.read.recall import Recall
 from mindgate.memory.reencoding import Reencoder
 from mindgate.memory.search import Hit, Retrieval
+from mindgate.memory.secrets import Secrets
 from mindgate.memory.toolkit import ReadActs, Toolkit
 from mindgate.memory.turn_log import TurnLog, TurnRecord
 from mindgate.memory.vectors import Vectors
@@ -59,7 +61,9 @@ class Memory:
         )
         self._writer = Writer(self._kit)
         self._recall = Recall(self._kit)
-        self._forgetter = Forgetter(self._kit)
+        self.secrets = Secrets(self._kit)
+        self.gossip = Gossip(storage, self._kit, self.secrets)
+        self._forgetter = Forgetter(self._kit, self.gossip)
         self.facts = FactEditor(self._kit, self._writer, self._forgetter)
         """List, search, add, correct and erase facts."""
         self.events = Blackboard(storage, self._kit)

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from mindgate.decision import Act, Action
 from mindgate.storage import Record, Space, new_id
 from mindgate.storage.kinds import TURNS
-from mindgate.turn import Command, Emotion, Status, TurnKind
+from mindgate.turn import Command, Emotion, LoggedKind, Status
 
 
 class TurnRecord(BaseModel):
@@ -17,7 +17,7 @@ class TurnRecord(BaseModel):
     game_time: float = 0.0
     speaker: str = Field("", description="The user_id of whoever spoke.")
     speaker_name: str = ""
-    kind: TurnKind = "say"
+    kind: LoggedKind = "say"
     prompt: str
     text: str = Field("", description="The whole request, when it continues an earlier one.")
     response: str = ""
@@ -29,6 +29,7 @@ class TurnRecord(BaseModel):
     job_id: str = ""
     commands: list[Command] = []
     flags: list[str] = Field([], description="What the guard found. The prompt is then blank.")
+    is_secret: bool = Field(False, description="Its prompt or its reply holds a secret.")
     mood: Emotion = Field("neutral", description="How the character felt as it answered.")
     mood_strength: float = 0.0
     sources: list[str] = Field([], description="The facts and turns that the reply drew on.")
@@ -74,4 +75,6 @@ def _stored(record: TurnRecord) -> Record:
     stored = record.model_dump(mode="json")
     if record.sources:
         stored["redact"] = {"response": "", "text": "", "intent": ""}
+        if record.kind == "scene":  # its prompt is another character's reply
+            stored["redact"]["prompt"] = ""
     return stored

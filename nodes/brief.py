@@ -62,6 +62,8 @@ class Brief(Outcome):
     """What the character has in mind, and may mention."""
     topic: str = ""
     """What the talk is about: a label of builtin/talk/topics.toml or wares.toml."""
+    direction: str = ""
+    """What the chat model is told to say, in place of what the topic would suggest."""
     subject: str = ""
     """The thing that is described or suggested."""
     key_words: str = ""

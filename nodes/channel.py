@@ -15,7 +15,7 @@ from mindgate.turn import Face, TurnReply, Viseme
 if TYPE_CHECKING:
     from mindgate.nodes.retries import Attempt
 
-EventName = Literal["decision", "token", "sentence", "done", "error"]
+EventName = Literal["decision", "token", "sentence", "line", "done", "error"]
 Listener = Callable[[EventName, BaseModel], None]
 
 

@@ -11,6 +11,7 @@ from mindgate.nodes import retries
 from mindgate.nodes.channel import Channel
 from mindgate.nodes.mood import mood
 from mindgate.nodes.turn import Turn
+from mindgate.scene import SceneTurn
 from mindgate.text import sentences
 from mindgate.turn import TurnReply
 
@@ -66,7 +67,8 @@ def _is_own_account(sentence: str) -> bool:
 def _entry(turn: Turn, heard: str) -> TurnRecord:
     request, decision, brief = turn.request, turn.decision, turn.brief
     hidden, felt = brief.logged_prompt is not None, mood(turn)
-    prompt = "" if request.kind == "character_line" else request.prompt
+    is_scene = isinstance(request, SceneTurn)  # the line before has its own record
+    prompt = "" if request.kind == "character_line" or is_scene else request.prompt
     return TurnRecord(
         id=turn.id,
         session_id=request.session_id,
@@ -74,7 +76,7 @@ def _entry(turn: Turn, heard: str) -> TurnRecord:
         game_time=turn.resources.memory.game_clock.now(request.world_id, request.game_time),
         speaker=request.user_id,
         speaker_name=request.user_name,
-        kind=request.kind,
+        kind="scene" if is_scene else request.kind,
         prompt=prompt if brief.logged_prompt is None else brief.logged_prompt,
         text="" if hidden else decision.text,
         response=heard,
@@ -96,6 +98,8 @@ def sources(turn: Turn, response: str) -> list[str]:
     """The facts and earlier turns that a response draws on."""
     action, brief = turn.decision.action, turn.brief
     used = [] if action == "memory_write" else [memory.id for memory in brief.memories]
+    if isinstance(turn.request, SceneTurn):
+        return list(dict.fromkeys([*used, *turn.request.drew_on]))
     may_echo = action in ("converse", "route") and not turn.request.is_written
     echoed = _echoed(turn, response) if may_echo else []
     return list(dict.fromkeys([*used, *brief.source_turns, *turn.decision.continues, *echoed]))

@@ -10,12 +10,14 @@ from typing import Any
 from mindgate.decision import Action, Decision
 from mindgate.errors import ConfigError, suggest
 from mindgate.nodes import clarify, classify, converse, flagged, memory_read, memory_write, route
+from mindgate.nodes import scene
 from mindgate.nodes import read as reading
 from mindgate.nodes import speak as speaking
 from mindgate.nodes.brief import Brief, Outcome
 from mindgate.nodes.converse.small_talk import in_context
 from mindgate.nodes.route import actions
 from mindgate.nodes.turn import Turn
+from mindgate.scene import SceneTurn
 from mindgate.settings.nodes import NodeSettings
 
 _BUILT_IN: dict[str, Mapping[str, Callable[[Turn], Any]]] = {
@@ -78,6 +80,8 @@ def respond(branch: Action, turn: Turn) -> Brief:
         return flagged.brief(turn)
     if turn.request.is_written:
         return Brief(turn.request.prompt if turn.request.kind == "character_line" else "")
+    if isinstance(turn.request, SceneTurn):
+        return scene.brief(turn, turn.request)
     # Stored first, so that the fact is kept even when the work then fails.
     told = memory_write.store_told(turn) if turn.decision.told else []
     if branch == "route" and turn.decision.orders:

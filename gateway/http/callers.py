@@ -4,6 +4,7 @@ from typing import TypeVar
 
 from mindgate.errors import ForbiddenError
 from mindgate.gateway.tokens import Grant
+from mindgate.scene import SceneRequest
 from mindgate.scope import Scope
 from mindgate.storage import Space
 from mindgate.turn import Ids, TurnRequest
@@ -28,6 +29,9 @@ class Caller:
 
     def own_turn(self, turn: TurnRequest) -> TurnRequest:
         return turn
+
+    def own_scene(self, scene: SceneRequest) -> SceneRequest:
+        return scene
 
     def own_id(self, some_id: str, space: Space | None) -> str:
         """Another's id becomes a blank one, so that it gets the very reply of an unknown id."""
@@ -80,6 +84,15 @@ class Player(Caller):
         if turn.game_time or turn.kind == "character_line":
             self._check_plays_alone(turn)
         return turn.model_copy(update={"user_name": self.own_name(turn, turn.user_name)})
+
+    def own_scene(self, scene: SceneRequest) -> SceneRequest:
+        if scene.group_id or not self._grant.plays_alone:
+            raise ForbiddenError(
+                "A scene is the game's to start. Use the admin key or, outside a group, a token "
+                "with `plays_alone`."
+            )
+        turn = self.own_turn(TurnRequest(prompt="scene", **scene.for_turn(scene.agent_ids[0])))
+        return scene.model_copy(update=turn.model_dump(include={"user_id", "user_name", "world_id"}))
 
     def _check_plays_alone(self, turn: TurnRequest) -> None:
         if turn.group_id or not self._grant.plays_alone:

@@ -13,7 +13,7 @@ MAX_DEPTH = 32
 # Enough for a turn with 500 full things. Parsed, a body of tiny values takes many times its size.
 MAX_VALUES = 40_000
 
-_TURN = "/v1/turn"
+_TURNS = ("/v1/turn", "/v1/scenes")
 _OTHER_BODIES_MB = 1
 _NOT_MARKS = bytes(set(range(256)) - set(b"[]{},"))
 
@@ -22,7 +22,7 @@ class Limits:
     def __init__(self, app: ASGIApp, limits: LimitsSettings, traffic: Traffic) -> None:
         self._app = app
         self._traffic = traffic
-        self._sizes_mb = {_TURN: limits.body_mb, "/v1/state": limits.save_mb}
+        self._sizes_mb = dict.fromkeys(_TURNS, limits.body_mb) | {"/v1/state": limits.save_mb}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -31,7 +31,7 @@ class Limits:
         caller = scope["state"]["caller"]
         player = caller.player if caller else ""
         with self._traffic.request(player) if player else nullcontext():
-            if scope["path"] == _TURN:
+            if scope["path"] in _TURNS:
                 self._traffic.check_room(player)
             size_mb = self._sizes_mb.get(scope["path"], _OTHER_BODIES_MB)
             await self._app(scope, _Body(receive, Headers(scope=scope), size_mb), send)

@@ -18,6 +18,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from mindgate.errors import MindgateError
 from mindgate.gateway.operations import logs
 from mindgate.gateway.operations.metrics import Metrics
+from mindgate.scene import SceneReply, lines_of
 from mindgate.turn import TurnReply
 
 log = logging.getLogger(__name__)
@@ -88,7 +89,7 @@ class _Exchange:
             self._metrics.first_token_seconds.observe(seconds)
         await self._send(message)
 
-    def watch_turn(self, request: Request, reply: Future[TurnReply]) -> None:
+    def watch_turn(self, request: Request, reply: Future[TurnReply | SceneReply]) -> None:
         self._turn_request = request
         self._metrics.turns_in_flight.inc()
         reply.add_done_callback(self._note_turn)
@@ -105,7 +106,7 @@ class _Exchange:
         if self._shows_words:
             fields["q"] = request.query_params.get("q", "")
             if self._turn_request:  # it has kept its parsed body
-                fields["prompt"] = (await self._turn_request.json())["prompt"]
+                fields["prompt"] = (await self._turn_request.json()).get("prompt", "")
         level = logging.INFO
         if self.status >= 500 or (self.status < 400 and "code" in fields):
             level = logging.WARNING
@@ -114,7 +115,7 @@ class _Exchange:
         head = {"method": method, "route": route, "status": self.status}
         log.log(level, "request", extra={"fields": head | {"ms": round(seconds * 1e3, 1)} | fields})
 
-    def _note_turn(self, future: Future[TurnReply]) -> None:
+    def _note_turn(self, future: Future[TurnReply | SceneReply]) -> None:
         self._metrics.turns_in_flight.dec()
         if future.cancelled():
             return
@@ -122,14 +123,14 @@ class _Exchange:
             code = error.code if isinstance(error, MindgateError) else "internal"
             self._fields |= {"code": code, "error": error}
             return
-        reply = future.result()
-        self._metrics.count_turn(reply)
-        self._fields |= {
-            "turn_id": reply.turn_id,
-            "action": reply.action,
-            "outcome": reply.status,
-            "response": reply.response if self._shows_words else "",
-        }
+        for reply in lines_of(future.result()):
+            self._metrics.count_turn(reply)
+            self._fields |= {
+                "turn_id": reply.turn_id,
+                "action": reply.action,
+                "outcome": reply.status,
+                "response": reply.response if self._shows_words else "",
+            }
 
     def _note_error(self, body: bytes) -> None:
         """Read from the reply, since refusals are written in many places."""

@@ -1,10 +1,11 @@
 """Taking, streaming, listing and interrupting turns."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from typing import Literal
+from functools import partial
+from typing import Any, Literal, NamedTuple
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
@@ -15,10 +16,11 @@ from mindgate.gateway.http.errors import explain
 from mindgate.gateway.http.parameters import Limit, QueryId, QueryIds, TheCaller, TheMind
 from mindgate.gateway.http.rules import PLAYERS
 from mindgate.gateway.http.traffic import JobLimits, Traffic
-from mindgate.gateway.mind import Mind
+from mindgate.gateway.scenes import SceneChannel
 from mindgate.nodes.channel import Channel, EventName, Listener
+from mindgate.scene import SceneReply, SceneRequest, lines_of
 from mindgate.scope import Scope
-from mindgate.turn import Command, Incoming, Status, TurnKind, TurnReply, TurnRequest
+from mindgate.turn import Command, Incoming, LoggedKind, Status, TurnReply, TurnRequest
 
 router = APIRouter(tags=["turns"])
 
@@ -31,7 +33,7 @@ class LoggedTurn(BaseModel):
     at: str
     session_id: str
     user_id: str
-    kind: TurnKind
+    kind: LoggedKind
     prompt: str
     response: str
     action: Action
@@ -55,6 +57,13 @@ class Done(BaseModel):
     status: Literal["ok"] = "ok"
 
 
+class _Work(NamedTuple):
+    turn: TurnRequest
+    """What the limits count it as."""
+    open_channel: Callable[[Listener], Channel]
+    run: Callable[[Any], TurnReply | SceneReply]
+
+
 @router.post(
     "/v1/turn",
     response_model=TurnReply,
@@ -63,18 +72,25 @@ class Done(BaseModel):
 )
 async def take_turn(
     turn: TurnRequest, mind: TheMind, caller: TheCaller, request: Request
-) -> Response | TurnReply:
+) -> Response | BaseModel:
     """Answer one message. With `stream`, the reply comes as server-sent events."""
     turn = caller.own_turn(turn)
-    if turn.stream:
-        return await _stream(mind, turn, request)
-    channel, reply = _start(mind, turn, request)
-    gone = asyncio.ensure_future(request.receive())  # all that can still come is a disconnect
-    gone.add_done_callback(lambda _: None if gone.cancelled() else channel.interrupt(0))
-    try:
-        return await reply
-    finally:
-        gone.cancel()
+    return await _answer(_Work(turn, Channel, partial(mind.turns.run, turn)), request)
+
+
+@router.post(
+    "/v1/scenes",
+    response_model=SceneReply,
+    responses={200: {"content": {"text/event-stream": {}}}},
+    openapi_extra=PLAYERS,
+)
+async def play_scene(
+    scene: SceneRequest, mind: TheMind, caller: TheCaller, request: Request
+) -> Response | BaseModel:
+    """Have two to four characters talk among themselves. It streams as a turn does."""
+    scene = caller.own_scene(scene)
+    counts_as = TurnRequest(prompt="scene", **scene.for_turn(scene.agent_ids[0]))
+    return await _answer(_Work(counts_as, SceneChannel, partial(mind.scenes.run, scene)), request)
 
 
 @router.get("/v1/turns", openapi_extra=PLAYERS)
@@ -100,9 +116,22 @@ def interrupt_turn(
     return Done()
 
 
+async def _answer(work: _Work, request: Request) -> Response | BaseModel:
+    if work.turn.stream:
+        return await _stream(work, request)
+    channel, reply = _start(work, request)
+    gone = asyncio.ensure_future(request.receive())  # all that can still come is a disconnect
+    gone.add_done_callback(lambda _: None if gone.cancelled() else channel.interrupt(0))
+    try:
+        return await reply
+    finally:
+        gone.cancel()
+
+
 def _start(
-    mind: Mind, turn: TurnRequest, request: Request, listener: Listener | None = None
-) -> tuple[Channel, asyncio.Future[TurnReply]]:
+    work: _Work, request: Request, listener: Listener | None = None
+) -> tuple[Channel, asyncio.Future[TurnReply | SceneReply]]:
+    turn = work.turn
     player: str = request.state.caller.player
     job_limits: JobLimits = request.app.state.job_limits
     traffic: Traffic = request.app.state.traffic
@@ -115,13 +144,14 @@ def _start(
         if listener:
             listener(name, content)
 
-    def run() -> TurnReply:
-        reply = mind.turns.run(turn, channel)
-        if player and reply.status == "queued":
-            job_limits.note(reply.job_id, player)
+    def run() -> TurnReply | SceneReply:
+        reply = work.run(channel)
+        for line in lines_of(reply):
+            if player and line.status == "queued":
+                job_limits.note(line.job_id, player)
         return reply
 
-    channel, release = Channel(listen), traffic.start_turn(turn, player)
+    channel, release = work.open_channel(listen), traffic.start_turn(turn, player)
     running = TURN_THREADS.submit(copy_context().run, run)
     request.state.exchange.watch_turn(request, running)
     reply = asyncio.wrap_future(running)
@@ -129,14 +159,14 @@ def _start(
     return channel, reply
 
 
-async def _stream(mind: Mind, turn: TurnRequest, request: Request) -> Response:
+async def _stream(work: _Work, request: Request) -> Response:
     loop = asyncio.get_running_loop()
     events: asyncio.Queue[bytes | None] = asyncio.Queue()
 
     def listen(name: EventName, content: BaseModel) -> None:
         loop.call_soon_threadsafe(events.put_nowait, _event(name, content))
 
-    channel, reply = _start(mind, turn, request, listen)
+    channel, reply = _start(work, request, listen)
     reply.add_done_callback(lambda _: events.put_nowait(None))
     first = await events.get()
     if first is None:

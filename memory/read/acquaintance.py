@@ -59,6 +59,7 @@ def last_met(asking: Asking) -> str:
     """Such as "3 days ago", or blank if this is the player's first conversation."""
     index, log = asking.indexes[0], TurnLog(asking.indexes[0].space)
     turns = [*log.page(None, 1)[0], *log.recent(None, _TURNS_SEARCHED)]
+    turns = [turn for turn in turns if turn.kind != "scene"]
     # Retention may have dropped the turns, and kept what was told in them.
     moments = [(t.speaker, t.session_id, t.at, t.game_time) for t in turns] + [
         (f.speaker, f.session_id, f.said_at, f.game_time) for f in only_told(index) if f.session_id

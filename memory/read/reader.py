@@ -1,7 +1,7 @@
 """Answers one player's questions from all that a character may draw on."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from heapq import nlargest
 from itertools import islice
@@ -56,7 +56,7 @@ def most_recent(recall: Recall, question: Question, asking: Asking) -> list[Fact
         fact
         for fact in reversed(list(index))
         if fact.origin != "own"
-        and (fact.origin != "remark" or _tells_of_speaker(fact))
+        and (fact.origin not in ("remark", "hearsay") or _tells_of_speaker(fact))
         and fact.speaker in (asking.asker, "")
         and history.is_current(index, fact)
         and recall.admits(Hit(fact, index), question, asking)
@@ -93,6 +93,11 @@ class Reader:
             return answers[0] if answers else None
         facts = {fact.id: fact for answer in answers for fact in answer.facts}
         return Answer(list(facts.values()), is_past=all(answer.is_past for answer in answers))
+
+    def facts(self, ids: Iterable[str]) -> list[Fact]:
+        """Those of these that the character holds, as they are stored."""
+        wanted = list(ids)
+        return [fact for index in self.asking.indexes for fact in index.get_many(wanted)]
 
     def news(self, text: str) -> Answer | None:
         events = recent_events(Question(text), self.asking)

@@ -10,6 +10,7 @@ from mindgate.language.references import topic_of
 from mindgate.language.statements import segments
 from mindgate.memory import history
 from mindgate.memory.fact import Fact, Told
+from mindgate.memory.gossip import Gossip
 from mindgate.memory.index import FactIndex
 from mindgate.memory.read.evidence import Evidence, Matcher
 from mindgate.memory.search import Hit
@@ -32,8 +33,8 @@ class Target:
 
 
 class Forgetter:
-    def __init__(self, kit: Toolkit) -> None:
-        self._kit = kit
+    def __init__(self, kit: Toolkit, gossip: Gossip) -> None:
+        self._kit, self._gossip = kit, gossip
 
     def find(self, telling: Telling, message: str) -> Target | None:
         index = self._kit.retrieval.index(telling.space)
@@ -55,6 +56,8 @@ class Forgetter:
 
     def erase(self, index: FactIndex, facts: Sequence[Fact]) -> None:
         space = index.space
+        # The gossip goes first: after a crash, the fact is still there to be forgotten again.
+        self._gossip.erase_what_came_of(space, [v.id for f in facts for v in _versions(index, f)])
         with space.lock():
             index.catch_up()
             doomed = {old.id: old for fact in facts for old in _versions(index, fact)}
@@ -72,8 +75,9 @@ class Forgetter:
             }
             if spared:
                 index.put(list(spared.values()))
-            space.erase([*doomed, *turns])
+            erased = space.erase([*doomed, *turns])
             index.catch_up()
+        self._gossip.erase_what_came_of(space, erased)
 
     def erase_speaker(self, telling: Telling) -> None:
         """All that one member has told a group. What the others have told stays."""
@@ -84,6 +88,7 @@ class Forgetter:
         asked_in = [turn for job in jobs.values() for turn in job.get("sources", [])[:1]]
         turns = {*_records_of(telling, TURNS), *asked_in} - {telling.turn_id}
         theirs = [fact.id for fact in index if fact.speaker == telling.speaker]
+        self._gossip.erase_what_came_of(telling.space, [*turns, *theirs])
         with telling.space.lock():
             shared = [
                 fact.model_copy(update={"turns": [t for t in fact.turns if t not in turns]})

@@ -138,7 +138,9 @@ class Writer:
     def settle(self, index: FactIndex, fact: Told, statement: Statement) -> Told:
         """The fact as it should be stored, given the others: it may refresh or replace one."""
         standing = self._reviser.judge(statement, self._comparable(index, fact))
-        if standing.repeats:
+        if standing.repeats and standing.repeats.origin == "hearsay":
+            fact.rivals.append(standing.repeats.id)  # forgetting the gossip must leave this
+        elif standing.repeats:
             return _refreshed(standing.repeats, fact)
         return _linked(fact, standing)
 

@@ -78,6 +78,8 @@ def direct(turn: Turn, plain: str) -> Direction:
 
 def _aim(turn: Turn) -> str:
     topic = turn.brief.topic
+    if turn.brief.direction:
+        return turn.brief.direction
     if turn.request.kind == "cue":
         return f"A direction for you, not the player's words: {turn.text}"
     if turn.decision.act is Act.DECLINE and topic == "remark":

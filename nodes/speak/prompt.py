@@ -21,6 +21,7 @@ from mindgate.memory import TurnRecord
 from mindgate.nodes.speak.directions import Direction
 from mindgate.nodes.speak.stage_directions import spoken
 from mindgate.nodes.turn import Turn
+from mindgate.scene import SceneTurn
 from mindgate.text import sentences
 
 _MANNER = (
@@ -72,6 +73,7 @@ def generate(
     scene = [f"What you see now: {request.world_context}"] if request.world_context else []
     last = "\n".join([*scene, *notes, _line(turn, request.kind, request.user_name, turn.text)])
     start = [SystemMessage(f"{turn.character.persona}\n{_MANNER}"), *_own_talk(turn.character)]
+    history = history and not isinstance(request, SceneTurn)
     return _stream(turn, start, last, Generation(request.max_tokens, temperature), history)
 
 
@@ -87,7 +89,9 @@ def directed(turn: Turn, direction: Direction, temperature: float) -> Generator[
         opening=direction.opening,
     )
     last = "\n".join([*said, f"[{direction.text}{scene}]"])
-    return _stream(turn, _directed_start(turn.character), last, generation, history=True)
+    # Before other characters, the model mustn't see what the player said to this one alone.
+    is_private = not isinstance(request, SceneTurn)
+    return _stream(turn, _directed_start(turn.character), last, generation, history=is_private)
 
 
 def opening(character: Character) -> list[BaseMessage]:
@@ -159,9 +163,9 @@ def _stream(
 def _exchange(turn: Turn, record: TurnRecord) -> list[BaseMessage]:
     said = HumanMessage(_line(turn, record.kind, record.speaker_name, _clipped(record.prompt)))
     reply = AIMessage(_clipped(record.response))
-    if record.kind == "player_line" and record.prompt:
+    if record.kind in ("player_line", "scene") and record.prompt:
         return [said]
-    if record.kind == "character_line" and record.response:
+    if record.kind in ("character_line", "scene") and record.response:
         return [reply]
     return [said, reply] if record.prompt and record.response else []
 
@@ -171,7 +175,7 @@ def _line(turn: Turn, kind: str, speaker: str, text: str) -> str:
         return f"(A direction for you, not the player's words: {text}) Say your line."
     # A player's own brackets must not pass for a direction.
     text = text.replace("[", "(").replace("]", ")") if turn.character.is_natural else text
-    return f"{speaker}: {text}" if speaker and turn.request.group_id else text
+    return f"{speaker}: {text}" if speaker and (turn.request.group_id or kind == "scene") else text
 
 
 def _clipped(text: str) -> str:
