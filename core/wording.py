@@ -34,6 +34,9 @@ class Wording(Section):
     ask_news: Lines = ["Have you heard any news?"]
     ask_about: Lines = ["What have you heard about {topic}?"]
     the_player: Lines = ["our visitor"]
+    # Secrets
+    keeps_secret: Lines = ["It stays between us."]
+    secret_not_sent: Lines = ["That holds a secret, so I won't pass it on. Ask again without it."]
     # Things that are here
     thing_price: Lines = ["It's {value} for {thing}."]
     thing_property: Lines = ["The {name} of {thing} is {value}."]

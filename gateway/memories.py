@@ -15,7 +15,9 @@ class Memories:
     _space_of: Callable[[Ids], Space]
 
     def page(self, q: str = "", *, history: bool = False, **fields: Any) -> Page:
-        filters = {name: fields[name] for name in ("kind", "limit", "cursor") if fields.get(name)}
+        """A `player` isn't shown the secrets of a group's other members."""
+        names = ("kind", "limit", "cursor", "player")
+        filters = {name: fields[name] for name in names if fields.get(name)}
         return self._facts.page(self._space(fields), q=q, with_history=history, **filters)
 
     def add(self, text: str, **fields: Any) -> Entry:

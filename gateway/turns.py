@@ -59,10 +59,16 @@ class Turns:
         watch = channel.stopwatch
         return reply.model_copy(update={"latency_ms": watch.total_ms(), "timings": watch.timings()})
 
-    def page(self, limit: int = 100, cursor: str = "", **ids: str) -> tuple[list[TurnRecord], str]:
-        """Turns, oldest first, and the next cursor. Without `session_id`, of every session."""
+    def page(
+        self, limit: int = 100, cursor: str = "", *, player: str = "", **ids: str
+    ) -> tuple[list[TurnRecord], str]:
+        """Turns, oldest first, and the next cursor. Without `session_id`, of every session.
+
+        A `player` isn't shown the secrets of a group's other members.
+        """
         log = TurnLog(self._resources.space_of(checked(Ids, ids)))
-        return log.page(ids.get("session_id") or None, limit, cursor)
+        turns, cursor = log.page(ids.get("session_id") or None, limit, cursor)
+        return self._resources.memory.secrets.open_to(player, turns) if player else turns, cursor
 
     def scope_of(self, turn_id: str) -> Scope | None:
         """Whose turn this is, if this process ran it lately."""

@@ -47,6 +47,8 @@ class ChatModel(ABC):
     context_size: int
     message_tokens: int = 0
     """The longest last message that is answered while a player waits. 0: any that fits."""
+    is_remote: bool = False
+    """Whether its prompts go to a server."""
 
     @abstractmethod
     def stream(
@@ -60,8 +62,27 @@ class ChatModel(ABC):
     def complete(self, messages: Sequence[BaseMessage], generation: Generation) -> str:
         return "".join(self.stream(messages, generation))
 
+    def for_secrets(self) -> "ChatModel":
+        """The model that may be shown a secret in this one's place."""
+        return _Silent(self) if self.is_remote else self
+
     def prepare(self, messages: Sequence[BaseMessage]) -> None:  # noqa: B027 (only a hint)
         """Start, in the background, on a prompt that later ones will begin like."""
 
     def close(self) -> None:  # noqa: B027 (most models hold nothing)
         """Free what the model holds."""
+
+
+class _Silent(ChatModel):
+    """Says nothing, so that the caller's plain line is said."""
+
+    def __init__(self, instead_of: ChatModel) -> None:
+        self.name, self.context_size = instead_of.name, instead_of.context_size
+
+    def stream(
+        self, messages: Sequence[BaseMessage], generation: Generation
+    ) -> Generator[str, None, None]:
+        yield from ()
+
+    def count_tokens(self, text: str) -> int:
+        return 0

@@ -45,6 +45,8 @@ class _BadRequestError(ModelError):
 
 
 class RemoteModel(ChatModel):
+    is_remote = True
+
     def __init__(
         self,
         name: str,
@@ -101,6 +103,9 @@ class RemoteModel(ChatModel):
                     logger.warning("%s Meanwhile, %s answers.", error, stand_in)
         if self._fallback:
             yield from self._fallback().stream(messages, generation)
+
+    def for_secrets(self) -> ChatModel:
+        return self._fallback() if self._fallback else super().for_secrets()
 
     def count_tokens(self, text: str) -> int:
         """An estimate, high for English: the protocol offers no tokenizer."""

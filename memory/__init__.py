@@ -7,6 +7,7 @@ from mindgate.memory.read.answer import Answer
 from mindgate.memory.read.evidence import KNOWS
 from mindgate.memory.read.reader import Reader
 from mindgate.memory.saves import BadSaveError, Save, Saves, holder_of
+from mindgate.memory.secrets import Confiding
 from mindgate.memory.turn_log import TurnLog, TurnRecord
 from mindgate.memory.world.blackboard import MAX_EVENT_CHARACTERS, EventPage, EventReport
 from mindgate.memory.write.editor import Edit, Entry, FactEditor, Page
@@ -19,6 +20,7 @@ __all__ = [
     "MAX_EVENT_CHARACTERS",
     "Answer",
     "BadSaveError",
+    "Confiding",
     "Edit",
     "Entry",
     "EventPage",

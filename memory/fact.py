@@ -112,8 +112,8 @@ class Told(Fact):
     """It was worded as a change, whether or not what it changes was found."""
     follows: str = ""
     """The step before this one."""
-    is_secret: bool = False
-    """It was told in confidence, or beside a code or a password."""
+    is_secret: bool | None = None
+    """It was told in confidence, or beside a code. Unset in older records: their words decide."""
 
     @property
     def is_claim(self) -> bool:

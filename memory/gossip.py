@@ -9,7 +9,6 @@ from mindgate.language.person import to_named
 from mindgate.language.syntax import is_clause
 from mindgate.memory import history
 from mindgate.memory.fact import Fact, Hearsay, Lore, Told, only_told
-from mindgate.memory.secrets import Secrets
 from mindgate.memory.toolkit import Toolkit
 from mindgate.memory.turn_log import TurnRecord
 from mindgate.storage import Space, Storage
@@ -20,8 +19,8 @@ _MEANT_AS_FACT = 0.5
 
 
 class Gossip:
-    def __init__(self, storage: Storage, kit: Toolkit, secrets: Secrets) -> None:
-        self._storage, self._kit, self._secrets = storage, kit, secrets
+    def __init__(self, storage: Storage, kit: Toolkit) -> None:
+        self._storage, self._kit = storage, kit
 
     def may_pass(self, fact: Told) -> bool:
         """Not a secret or a chance remark, nor what needs its "you" or "we" to make sense."""
@@ -29,7 +28,8 @@ class Gossip:
             return False
         persons = FIRST_PERSON if isinstance(fact, Hearsay) else FIRST_PERSON | SECOND_PERSON
         left = {token.bare for token in tokenize(to_named(fact.text, "Robertson"))}
-        return is_clause(fact.text) and left.isdisjoint(persons) and not self._secrets.covers(fact)
+        is_plain = is_clause(fact.text) and left.isdisjoint(persons)
+        return is_plain and not self._kit.secrets.covers(fact)
 
     def latest(self, space: Space) -> list[Told]:
         """What a character has been told and still holds, newest first."""
@@ -79,6 +79,7 @@ def _as_hearsay(fact: Fact, origin: Space, hearer: str, line: TurnRecord) -> Hea
         teller=teller,
         passed_by=[*(fact.passed_by if isinstance(fact, Hearsay) else ()), origin.scope.character],
         drew_on=[fact.id],
+        is_secret=False,
     )
     if isinstance(fact, Told):
         heard.speaker, heard.speaker_name = fact.speaker, fact.speaker_name

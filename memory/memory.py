@@ -48,21 +48,23 @@ class Memory:
         heads = load_heads(settings.memory.heads)
         self._storage = storage
         self.game_clock = GameClock(storage)
+        retrieval = Retrieval(vectors)
+        self.secrets = Secrets(settings, models, retrieval)
         self._kit = Toolkit(
             settings.memory,
             models,
             vectors,
             paraphrases,
-            Retrieval(vectors),
+            retrieval,
             heads,
             read_acts,
             clock,
             self.game_clock,
+            self.secrets,
         )
         self._writer = Writer(self._kit)
         self._recall = Recall(self._kit)
-        self.secrets = Secrets(self._kit)
-        self.gossip = Gossip(storage, self._kit, self.secrets)
+        self.gossip = Gossip(storage, self._kit)
         self._forgetter = Forgetter(self._kit, self.gossip)
         self.facts = FactEditor(self._kit, self._writer, self._forgetter)
         """List, search, add, correct and erase facts."""
@@ -171,6 +173,17 @@ class Memory:
                 repeated = [fact for fact in only_told(new) if fact.confirmed_at]
                 unused = [f for f in new if not (f in repeated or index.successors(f))]
                 space.delete(FACTS, *(fact.id for fact in unused))
+
+    def keep_quiet(self, space: Space, turn_id: str) -> None:
+        """Make a secret of an earlier turn and of what it told, and take back any gossip of it."""
+        with space.lock():
+            index, log = self._index(space), TurnLog(space)
+            told = only_told(index.told_in(turn_id))
+            if told:
+                index.put([fact.model_copy(update={"is_secret": True}) for fact in told])
+            if turn := log.get(turn_id):
+                log.rewrite(turn.model_copy(update={"is_secret": True}))
+        self.gossip.erase_what_came_of(space, [fact.id for fact in told])
 
     def find_to_forget(self, telling: Telling, message: str) -> Target | None:
         return self._forgetter.find(telling, message)

@@ -14,6 +14,7 @@ from mindgate.language.lexicon import terms, verb_forms
 from mindgate.memory.fact import Kind
 from mindgate.memory.heads import Heads
 from mindgate.memory.search import Retrieval
+from mindgate.memory.secrets import Secrets
 from mindgate.memory.vectors import Vectors
 from mindgate.memory.world.clock import GameClock
 from mindgate.settings.memory import MemorySettings
@@ -36,6 +37,7 @@ class Toolkit:
     read_acts: ReadActs
     clock: Callable[[], datetime]
     game_clock: GameClock
+    secrets: Secrets
 
     @property
     def uses_reranker(self) -> bool:
@@ -49,6 +51,7 @@ class Toolkit:
         verb_forms("went")
         self.vectors.embed(pair[0])
         self.paraphrases.embed(pair[0])
+        self.secrets.warm_up()
         for run in (self.read, self.infer, *[self.rerank] * self.uses_reranker):
             run(pair)
 

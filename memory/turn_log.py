@@ -1,5 +1,6 @@
 """Every turn of a scope, in order."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from pydantic import BaseModel, Field
@@ -29,7 +30,9 @@ class TurnRecord(BaseModel):
     job_id: str = ""
     commands: list[Command] = []
     flags: list[str] = Field([], description="What the guard found. The prompt is then blank.")
-    is_secret: bool = Field(False, description="Its prompt or its reply holds a secret.")
+    is_secret: bool | None = Field(
+        None, description="Its prompt or its reply holds a secret. Unset in older records."
+    )
     mood: Emotion = Field("neutral", description="How the character felt as it answered.")
     mood_strength: float = 0.0
     sources: list[str] = Field([], description="The facts and turns that the reply drew on.")
@@ -56,6 +59,9 @@ class TurnLog:
     def get(self, turn_id: str) -> TurnRecord | None:
         found = self._space.get(TURNS, turn_id)
         return None if found is None else TurnRecord.model_validate(found)
+
+    def get_many(self, ids: Iterable[str]) -> list[TurnRecord]:
+        return list(map(TurnRecord.model_validate, self._space.get_many(TURNS, ids).values()))
 
     def recent(self, session_id: str | None, n: int) -> list[TurnRecord]:
         """The last `n` turns of a session, or of all sessions, oldest first."""

@@ -35,6 +35,7 @@ def open_session(
     recent = TurnLog(space).recent(request.session_id, resources.settings.memory.window)
     start = checkpoint.get("window_start", "")
     history = [turn for turn in recent if start <= turn.id != turn_id]
+    history = resources.memory.secrets.open_to(request.user_id, history)
     pending = Pending(**checkpoint["pending"]) if checkpoint.get("pending") else None
     if pending and _was_answered(pending, history):
         pending = None

@@ -22,6 +22,8 @@ def keep_turn(turn: Turn, reply: TurnReply, pending: dict[str, Any], channel: Ch
             return
         raise ConflictError("A saved game was loaded during this turn. Send it again.")
     turn.resources.memory.note_progress(turn.space, turn.request)
+    if turn.is_confided and turn.confiding.looks_back and turn.own_history:
+        turn.resources.memory.keep_quiet(turn.space, turn.own_history[-1].id)
     entry = _entry(turn, channel.heard(reply.response))
     retries.note_finished(turn, reply, entry, pending, channel)
     if channel.earlier:
@@ -31,7 +33,7 @@ def keep_turn(turn: Turn, reply: TurnReply, pending: dict[str, Any], channel: Ch
         # A wish may be a fact, as "I want to be a knight" is, unless it is for something here.
         orders = [c.text for c in turn.reading.clauses if c.act == "order" and c.things]
         turn.resources.memory.observe(turn.space, entry, orders)
-    if turn.brief.is_about_itself:
+    if turn.brief.is_about_itself and not entry.is_secret:
         for sentence in sentences(entry.response):
             if _is_own_account(sentence):
                 turn.resources.memory.remember_own(turn.space, turn.id, sentence)
@@ -88,10 +90,21 @@ def _entry(turn: Turn, heard: str) -> TurnRecord:
         job_id=brief.job_id,
         commands=brief.commands,
         flags=turn.reading.flags,
+        is_secret=turn.holds_secret or _repeats_a_secret(turn, heard),
         mood=felt.emotion,
         mood_strength=felt.strength,
         sources=sources(turn, heard),
     )
+
+
+def _repeats_a_secret(turn: Turn, response: str) -> bool:
+    """A model that has seen a secret among the recent turns may bring it up."""
+    secrets = turn.resources.memory.secrets
+    if turn.brief.purpose not in ("chat", "react") or isinstance(turn.request, SceneTurn):
+        return False
+    confided = [t.prompt for t in turn.history if secrets.in_turn(t)]
+    new = _telling_words(response) - _telling_words(turn.request.prompt)
+    return any(new & _telling_words(prompt) for prompt in confided)
 
 
 def sources(turn: Turn, response: str) -> list[str]:

@@ -67,7 +67,7 @@ def overhear(
     roots = [source for fact in facts if isinstance(fact, Told) for source in fact.drew_on]
     sources = [said.id, *said.sources, *roots]
     name = resources.characters[speaker].name
-    shared = said.model_dump(include={"session_id", "at", "game_time", "speaker"})
+    shared = said.model_dump(include={"session_id", "at", "game_time", "speaker", "is_secret"})
     for listener in spaces.keys() - {speaker}:
         heard = TurnRecord(
             **shared, kind="scene", speaker_name=name, prompt=said.response, sources=sources

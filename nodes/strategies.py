@@ -10,7 +10,7 @@ from typing import Any
 from mindgate.decision import Action, Decision
 from mindgate.errors import ConfigError, suggest
 from mindgate.nodes import clarify, classify, converse, flagged, memory_read, memory_write, route
-from mindgate.nodes import scene
+from mindgate.nodes import confidences, scene
 from mindgate.nodes import read as reading
 from mindgate.nodes import speak as speaking
 from mindgate.nodes.brief import Brief, Outcome
@@ -66,7 +66,7 @@ def decide(turn: Turn) -> Decision:
         return classify.from_the_game()
     if turn.reading.flags:
         return flagged.decision(turn)
-    decision = find("classify", turn.settings)(turn)
+    decision = find("classify", confidences.classifier_for(turn))(turn)
     if not isinstance(decision, Decision):
         raise ConfigError("nodes.classify.strategy returned no Decision. Return mindgate.Decision.")
     if decision.action == "route" and decision.route not in turn.catalog.routes:
@@ -82,6 +82,8 @@ def respond(branch: Action, turn: Turn) -> Brief:
         return Brief(turn.request.prompt if turn.request.kind == "character_line" else "")
     if isinstance(turn.request, SceneTurn):
         return scene.brief(turn, turn.request)
+    if confidences.only_asks_for_silence(turn):
+        return confidences.promise(turn)
     # Stored first, so that the fact is kept even when the work then fails.
     told = memory_write.store_told(turn) if turn.decision.told else []
     if branch == "route" and turn.decision.orders:
@@ -91,7 +93,7 @@ def respond(branch: Action, turn: Turn) -> Brief:
     if not isinstance(outcome, Outcome):
         raise ConfigError(f"nodes.{branch}.strategy returned no Outcome. Return mindgate.Outcome.")
     brief = outcome if isinstance(outcome, Brief) else _as_brief(outcome)
-    brief = in_context(turn, brief)
+    brief = confidences.with_promise(turn, in_context(turn, brief))
     brief.memories = [*told, *brief.memories]
     return brief
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from threading import Event
 from typing import TYPE_CHECKING, Literal
 
 from mindgate.character import Character
 from mindgate.decision import Decision, Pending
 from mindgate.inference.chat import ChatModel, Priority
-from mindgate.memory import Telling, TurnRecord
+from mindgate.memory import Confiding, Telling, TurnRecord
 from mindgate.nodes.brief import Brief
 from mindgate.nodes.read import Reading
 from mindgate.service_catalog.catalog import Catalog
@@ -64,7 +65,30 @@ class Turn:
 
     @property
     def model(self) -> ChatModel:
-        return self.resources.models.chat(self.settings.model)
+        """The node's model or, where that is a server's and the turn holds a secret, a stand-in."""
+        model = self.resources.models.chat(self.settings.model)
+        return model.for_secrets() if model.is_remote and self.holds_secret else model
+
+    @cached_property
+    def confiding(self) -> Confiding:
+        return self.resources.memory.secrets.read(self.request.prompt)
+
+    @cached_property
+    def is_confided(self) -> bool:
+        """Whether the player's message is a secret."""
+        if self.request.kind not in ("say", "player_line"):
+            return False
+        before = self.own_history[-1] if self.own_history else None
+        return self.resources.memory.secrets.in_message(self.space, self.request.prompt, before)
+
+    @property
+    def holds_secret(self) -> bool:
+        """Whether the message is a secret, or the reply draws on one."""
+        brief = self.brief
+        facts = [*brief.known, *(brief.answer.facts if brief.answer else ())]
+        drawn_on = [*(fact.id for fact in facts), *(memory.id for memory in brief.memories)]
+        drawn_on += [*brief.source_turns, *self.decision.continues]
+        return self.is_confided or self.resources.memory.secrets.among(self.space, drawn_on)
 
     @property
     def priority(self) -> Priority:
@@ -75,7 +99,7 @@ class Turn:
         request = self.request
         who = request.session_id, request.user_id, request.user_name
         earlier = self.history, self.decision.continues
-        return Telling(self.space, self.id, *who, *earlier, request.game_time)
+        return Telling(self.space, self.id, *who, *earlier, request.game_time, self.is_confided)
 
     def waiting_for(self, what: Literal["choice", "input"]) -> Pending:
         """Keeps this request until the player has answered a question about it."""

@@ -24,6 +24,7 @@ router = APIRouter(prefix="/v1/memories", tags=["memories"])
 def list_memories(
     ids: QueryIds,
     mind: TheMind,
+    caller: TheCaller,
     limit: Limit,
     q: Annotated[str, Query(max_length=MAX_PROMPT_CHARACTERS)] = "",
     kind: Literal[Kind, ""] = "",
@@ -32,7 +33,7 @@ def list_memories(
 ) -> Page:
     """Facts, oldest first or, with `q`, best first. `history` adds corrected and expired ones."""
     return mind.memories.page(
-        q, kind=kind, history=history, limit=limit, cursor=cursor, **dict(ids)
+        q, kind=kind, history=history, limit=limit, cursor=cursor, player=caller.player, **dict(ids)
     )
 
 

@@ -94,9 +94,9 @@ async def play_scene(
 
 
 @router.get("/v1/turns", openapi_extra=PLAYERS)
-def list_turns(mind: TheMind, ids: QueryIds, limit: Limit, cursor: QueryId = "") -> TurnList:
+def list_turns(mind: TheMind, caller: TheCaller, ids: QueryIds, limit: Limit, cursor: QueryId = "") -> TurnList:
     """A session's turns, oldest first. Without `session_id`, all of the user's or group's."""
-    records, next_cursor = mind.turns.page(limit, cursor, **dict(ids))
+    records, next_cursor = mind.turns.page(limit, cursor, player=caller.player, **dict(ids))
     turns = [
         LoggedTurn(turn_id=record.id, user_id=record.speaker, **record.model_dump(mode="json"))
         for record in records

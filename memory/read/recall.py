@@ -113,7 +113,11 @@ class Recall:
         fact = hit.fact
         if isinstance(fact, Lore) and not fact.is_known(set(asking.unlocked)):
             return False
-        if history.latest(hit.index, fact).has_expired(self._kit.clock()):
+        latest = history.latest(hit.index, fact)
+        if latest.has_expired(self._kit.clock()):
+            return False
+        shown = (fact, latest, history.new_value(hit.index, fact))
+        if any(self._kit.secrets.is_kept_from(asking.asker, each) for each in shown):
             return False
         return not _is_about_someone_else(fact, question, asking.asker)
 

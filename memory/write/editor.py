@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from mindgate.errors import ConflictError, ForbiddenError, InvalidInputError, NotFoundError
 from mindgate.language.lexicon import tokenize
 from mindgate.memory import history
-from mindgate.memory.fact import Fact, Kind, Origin, Own, Told
+from mindgate.memory.fact import Fact, Hearsay, Kind, Origin, Own, Told
 from mindgate.memory.index import FactIndex
 from mindgate.memory.search import Hit
 from mindgate.memory.toolkit import Toolkit
@@ -30,6 +30,8 @@ class Entry(BaseModel):
     superseded_by: str
     speaker: str
     speaker_name: str
+    teller: str = Field(description="Of hearsay, the name of the character who told it.")
+    secret: bool = Field(description="It is a code or a password, or was told in confidence.")
     session_id: str
     turn_ids: list[str] = Field(description="The turns that told it.")
     said_at: str
@@ -64,12 +66,15 @@ class FactEditor:
         with_history: bool = False,
         limit: int = 50,
         cursor: str = "",
+        player: str = "",
     ) -> Page:
-        """Oldest first or, with `q`, best first. History adds corrected and expired facts."""
+        """Oldest first or, with `q`, best first. A `player` isn't shown another's secrets."""
         index = self._kit.retrieval.index(space)
 
         def admit(hit: Hit) -> bool:
             fact = hit.fact
+            if player and self._kit.secrets.is_kept_from(player, fact):
+                return False
             return kind in (None, fact.kind) and (with_history or self._is_current(index, fact))
 
         if not q.strip():
@@ -93,6 +98,7 @@ class FactEditor:
         with space.lock():
             index.catch_up()
             fact = self._writer.settle(index, fact, Statement(fact.text))
+            self._writer.inherit_secrecy(index, fact)
             index.put([fact])
         return self._entry(index, fact)
 
@@ -114,6 +120,7 @@ class FactEditor:
             fact.supersedes = [old.id]
             if isinstance(fact, Told) and isinstance(old, Told):
                 fact.speaker_name = old.speaker_name
+                self._writer.inherit_secrecy(index, fact)
                 fact.expires_at = fact.expires_at or (None if has_expired else old.expires_at)
             elif isinstance(old, Own):
                 fact = Own(**fact.model_dump(include=set(Fact.model_fields) - {"origin"}))
@@ -156,6 +163,8 @@ class FactEditor:
         return Entry(
             **fact.model_dump(include=set(Fact.model_fields) - {"said_at", "turns", "game_time"}),
             speaker_name=fact.speaker_name if isinstance(fact, Told) else "",
+            teller=fact.teller if isinstance(fact, Hearsay) else "",
+            secret=self._kit.secrets.covers(fact),
             current=self._is_current(index, fact),
             superseded_by=successors[-1].id if successors else "",
             turn_ids=fact.turns,

@@ -47,7 +47,7 @@ class Forgetter:
             if terms(subject) and (target := self._match(index, telling, Question(subject))):
                 return target
         last = [] if terms(order) else in_play(index, telling.earlier[-1:])
-        last = [fact for fact in last if _may_erase(fact, telling)]
+        last = [fact for fact in last if self._may_erase(fact, telling)]
         if not last:
             return None
         # After an answer, "forget it" may only mean "never mind".
@@ -101,6 +101,12 @@ class Forgetter:
             telling.space.erase([*turns, *theirs, *jobs])
         index.catch_up()
 
+    def _may_erase(self, fact: Fact, telling: Telling) -> bool:
+        """In a group, nobody erases what another said of themselves, or in confidence."""
+        in_group = isinstance(fact, Told) and fact.speaker_name
+        is_anothers = in_group and fact.speaker != telling.speaker and fact.is_personal
+        return not (is_anothers or self._kit.secrets.is_kept_from(telling.speaker, fact))
+
     def _match(self, index: FactIndex, telling: Telling, subject: Question) -> Target | None:
         matcher = Matcher(subject, [index], self._kit.vectors, [])
 
@@ -115,14 +121,14 @@ class Forgetter:
         naming = [
             fact
             for fact in index.holding(min(wanted, key=index.frequency), len(index))
-            if wanted <= set(terms(fact.indexed_text)) and _may_erase(fact, telling)
+            if wanted <= set(terms(fact.indexed_text)) and self._may_erase(fact, telling)
         ]
         if 0 < len(naming) <= _UNASKED and (naming := [f for f in naming if fit(f) >= _POSSIBLE]):
             return Target(naming, is_sure=True)
         if naming:
             return Target(naming, is_sure=False)
         hits = self._kit.retrieval.search(
-            [index], subject.text, _CANDIDATES, lambda hit: _may_erase(hit.fact, telling)
+            [index], subject.text, _CANDIDATES, lambda hit: self._may_erase(hit.fact, telling)
         )
         ranked = sorted(((fit(hit.fact), hit.fact) for hit in hits), key=lambda pair: -pair[0])
         if not ranked or ranked[0][0] < _POSSIBLE:
@@ -137,12 +143,6 @@ class Forgetter:
 def _records_of(telling: Telling, collection: str) -> dict[str, Record]:
     records = telling.space.all(collection)
     return {key: r for key, r in records.items() if r.get("speaker") == telling.speaker}
-
-
-def _may_erase(fact: Fact, telling: Telling) -> bool:
-    """In a group, nobody erases what another said of themselves."""
-    in_group = isinstance(fact, Told) and fact.speaker_name
-    return not (in_group and fact.speaker != telling.speaker and fact.is_personal)
 
 
 def _particulars(index: FactIndex, doomed: dict[str, Fact]) -> set[str]:

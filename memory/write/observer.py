@@ -149,12 +149,13 @@ class Observer:
     def _extract_unchecked(self, space: Space, record: TurnRecord) -> None:
         """The published method: within the turn, and whatever the model proposes is kept."""
         model = self._kit.models.chat(self._kit.settings.extraction_model)
+        model = model.for_secrets() if record.is_secret else model
         try:
             proposals = propose(model, record.prompt[:_LONGEST_MESSAGE], Priority.PLAYER, Event())
         except ModelError as error:
             log.warning("Nothing was extracted from turn %s: %s", record.id, error)
             return
-        telling = Telling(space, record.id, record.session_id, record.speaker, record.speaker_name)
+        telling = _telling(space, record)
         if facts := [self._writer.new_fact(telling, text, {}, "observed") for text in proposals]:
             self._kit.retrieval.index(space).put(facts)
 
@@ -162,4 +163,4 @@ class Observer:
 def _telling(space: Space, record: TurnRecord) -> Telling:
     earlier = [turn for turn in TurnLog(space).recent(record.session_id, 4) if turn.id < record.id]
     who = record.session_id, record.speaker, record.speaker_name
-    return Telling(space, record.id, *who, earlier, game_time=record.game_time)
+    return Telling(space, record.id, *who, earlier, (), record.game_time, bool(record.is_secret))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import partial
 
 from mindgate.decision import Act, tells
 from mindgate.language import changes
@@ -45,6 +46,7 @@ class Telling:
     first_said_in: Sequence[str] = ()
     """Earlier turns that hold these same words, when the character had to ask what was meant."""
     game_time: float = 0.0
+    is_secret: bool = False
 
     @property
     def name_in_group(self) -> str:
@@ -133,6 +135,7 @@ class Writer:
             game_time=game_time,
             expires_at=now + timedelta(days) if days else None,
             turns=[telling.turn_id, *telling.first_said_in] if telling.turn_id else [],
+            is_secret=telling.is_secret or self._kit.secrets.read(text).is_secret,
         )
 
     def settle(self, index: FactIndex, fact: Told, statement: Statement) -> Told:
@@ -143,6 +146,12 @@ class Writer:
         elif standing.repeats:
             return _refreshed(standing.repeats, fact)
         return _linked(fact, standing)
+
+    def inherit_secrecy(self, index: FactIndex, fact: Told) -> None:
+        """What corrects a secret, or goes on from one, is a secret too."""
+        sources = index.get_many([*fact.supersedes, *fact.drew_on, fact.follows])
+        if any(map(self._kit.secrets.covers, sources)):
+            fact.is_secret = True
 
     def add_observed(self, index: FactIndex, fact: Told) -> None:
         """Store LangMem's fact, unless it is known, or has been corrected since it was said."""
@@ -175,6 +184,7 @@ class Writer:
                     else self.new_fact(telling, draft.said, draft.acts, draft.origin)
                 )
                 if fact and not any(other.text == fact.text for other in stored.values()):
+                    self.inherit_secrecy(index, fact)
                     stored[fact.id] = fact
             if stored:
                 index.put(list(stored.values()))
@@ -243,7 +253,11 @@ class Writer:
         def admit(hit: Hit) -> bool:
             old = hit.fact
             in_group = isinstance(old, Told) and old.speaker_name
-            someone_elses = in_group and old.speaker != fact.speaker and old.is_personal
+            someone_elses = (
+                in_group
+                and old.speaker != fact.speaker
+                and (old.is_personal or fact.is_secret or self._kit.secrets.covers(old))
+            )
             is_same_turn = bool(fact.turns) and fact.turns == old.turns
             return not (someone_elses or is_same_turn or old.has_expired(now))
 
@@ -252,7 +266,8 @@ class Writer:
         )
         # An older version may be worded more like the new statement than the current one is.
         current = [history.latest(index, hit.fact) for hit in hits if hit.score >= _RELATED]
-        return only_told({old.id: old for old in current}.values())
+        is_hidden = partial(self._kit.secrets.is_kept_from, fact.speaker)
+        return only_told({old.id: old for old in current if not is_hidden(old)}.values())
 
 
 def in_play(index: FactIndex, turns: Sequence[TurnRecord]) -> list[Fact]:
@@ -279,6 +294,7 @@ def _refreshed(old: Told, again: Told) -> Told:
         "confirmed_at": again.said_at,
         "expires_at": again.expires_at,
         "turns": list(dict.fromkeys(old.turns + again.turns)),
+        "is_secret": again.is_secret or old.is_secret,
     }
     if old.origin == "remark" and again.origin != "remark":
         return old.model_copy(update=update | {"origin": again.origin, "certainty": 1.0})

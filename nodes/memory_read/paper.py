@@ -18,9 +18,13 @@ _INSTRUCTION = (
 
 def read(turn: Turn) -> Brief:
     with turn.stopwatch.stage("memory_read.retrieve"):
-        stored = turn.resources.memory.stored(turn.space)
+        memory, asker = turn.resources.memory, turn.request.user_id
+        stored = [f for f in memory.stored(turn.space) if not memory.secrets.is_kept_from(asker, f)]
+        logged = memory.secrets.open_to(asker, TurnLog(turn.space).recent(None, _TURNS_RANKED))
+        if turn.model.is_remote:
+            stored = [fact for fact in stored if not memory.secrets.covers(fact)]
+            logged = [record for record in logged if not memory.secrets.in_turn(record)]
         facts = _best(turn.text, {fact.id: fact.text for fact in stored}, _FACTS)
-        logged = TurnLog(turn.space).recent(None, _TURNS_RANKED)
         turns = _best(turn.text, {t.id: t.prompt for t in logged if t.kind == "say"}, _TURNS)
     notes = [
         *(f"Fact: {text}" for text in facts.values()),

@@ -27,7 +27,8 @@ def recall_turn(turn: Turn) -> Brief | None:
     question = Question(turn.text)
     said = [token.bare for token in tokenize(question.core)]
     wants_reply = _is_about_character(said)
-    turns = [t for t in _turns(turn, said) if t.kind == "say" and t.act != "ask_recent"]
+    turns = turn.resources.memory.secrets.open_to(turn.request.user_id, _turns(turn, said))
+    turns = [t for t in turns if t.kind == "say" and t.act != "ask_recent"]
     turns = [t for t in turns if (t.response if wants_reply else t.prompt)]
     if "i" in said and not wants_reply:
         turns = [t for t in turns if t.speaker == turn.request.user_id]

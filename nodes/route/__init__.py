@@ -10,7 +10,9 @@ from mindgate.nodes.route.chat_service import answer
 from mindgate.nodes.turn import Branch, Turn
 from mindgate.service_catalog import voice_line
 from mindgate.service_catalog.assets import Attached
+from mindgate.service_catalog.backends.base import BaseBackend
 from mindgate.service_catalog.backends.chat import ChatBackend
+from mindgate.service_catalog.backends.server import ServerBackend
 from mindgate.service_catalog.catalog import Route
 from mindgate.service_catalog.jobs import Job, load_job
 from mindgate.service_catalog.media import File, family
@@ -46,11 +48,15 @@ def route(turn: Turn) -> Brief:
         voice=turn.character.voice,
         sources=[turn.id, *turn.decision.continues, *([continued.id] if continued else [])],
     )
+    if _would_send_a_secret(turn, backend, job):
+        return Brief.saying(Line(wording.secret_not_sent), "unavailable")
     if isinstance(backend, ChatBackend):
         return answer(turn, wanted, backend, job)
     if backend.speaks:
         job.text, repeated = _words_to_speak(turn, continued)
         job.sources += [repeated.id, *repeated.sources] if repeated else []
+        if _would_send_a_secret(turn, backend, job):
+            return Brief.saying(Line(wording.secret_not_sent), "unavailable")
         if not job.text:
             return _ask(turn, Line(wording.ask_words))
         request, before = (turn.request.prompt, continued.pace) if continued else (turn.text, 1.0)
@@ -61,6 +67,14 @@ def route(turn: Turn) -> Brief:
     ]
     job.sources += [asset.id for asset in job.inputs]
     return _report(turn, wanted, services.submit(turn.space, job, turn.cancel))
+
+
+def _would_send_a_secret(turn: Turn, backend: BaseBackend, job: Job) -> bool:
+    if not (turn.is_confided or turn.resources.memory.secrets.among(turn.space, job.sources)):
+        return False
+    if isinstance(backend, ChatBackend):
+        return backend.chat_model(turn.resources.models, turn.settings.model).is_remote
+    return isinstance(backend, ServerBackend)
 
 
 def _resumed(turn: Turn, job: Job) -> Job:

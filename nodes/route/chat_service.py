@@ -76,6 +76,8 @@ def _generate(
     turn: Turn, route: Route, backend: ChatBackend, earlier: list[TurnRecord]
 ) -> Generator[str, None, None]:
     model = backend.chat_model(turn.resources.models, turn.settings.model)
+    if model.is_remote:
+        earlier = [each for each in earlier if not turn.resources.memory.secrets.in_turn(each)]
     instructions = backend.instructions or f"Do as asked, directly. Your job: {route.description}"
     while True:
         messages = [SystemMessage(instructions), *_dialogue(turn, earlier)]

@@ -8,10 +8,13 @@ from mindgate.nodes.speak.natural import naturally
 from mindgate.nodes.speak.prompt import generate
 from mindgate.nodes.speak.stock_lines import say
 from mindgate.nodes.turn import Turn
+from mindgate.wording import Line
 
 
 def speak(turn: Turn) -> str | Iterable[str]:
     brief = turn.brief
+    if brief.known and turn.resources.models.chat(turn.settings.model).is_remote:
+        brief.known = [f for f in brief.known if not turn.resources.memory.secrets.covers(f)]
     brief.draw_on(brief.known)
     match brief.purpose:
         case "verbatim":
@@ -21,7 +24,8 @@ def speak(turn: Turn) -> str | Iterable[str]:
         case "relay":
             return _relayed(brief, brief.response)
         case "summarise_notes":
-            return generate(turn, brief.notes, temperature=0, history=False)
+            words = generate(turn, brief.notes, temperature=0, history=False)
+            return _or_else(words, say(Line(turn.character.wording.unknown)))
     if (
         turn.character.is_natural
         and not brief.quotes

@@ -150,6 +150,8 @@ def _stream(
             "world_context, or raise the model's `context`."
         )
     for record in reversed(turn.history if history else []):
+        if model.is_remote and turn.resources.memory.secrets.in_turn(record):
+            continue
         room -= size(exchange := _exchange(turn, record))
         if room < 0:
             break

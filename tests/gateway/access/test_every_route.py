@@ -28,8 +28,10 @@ FOR_PLAYERS = [  # in an order that lets each succeed
     "GET /v1/state",
     "DELETE /v1/state",
 ]
+FOR_WHO_PLAYS_ALONE = ["POST /v1/scenes"]
 # Unknown fields are ignored, so this one body is valid everywhere.
 BODY = {"prompt": "What is my vault code?", "text": "I am a goose.", "outcome": "failed"}
+BODY["agent_ids"] = ["default", "innkeeper"]
 OWNERS = {
     "user": {"user_id": "ada"},
     "group": {"user_id": "ada", "group_id": "guild"},
@@ -140,4 +142,4 @@ def test_the_schema_says_who_may_call(admin):
         for path, operations in schema["paths"].items()
         for method, operation in operations.items()
         if {"player_token": []} in operation.get("security", [])
-    } == set(FOR_PLAYERS)
+    } == {*FOR_PLAYERS, *FOR_WHO_PLAYS_ALONE}
