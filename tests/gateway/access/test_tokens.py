@@ -189,3 +189,13 @@ def test_only_a_lone_player_may_send_what_is_the_games(admin, games_own):
     assert ada.turn("Hello!", **games_own).status_code == 403
     assert alone.turn("Hello!", **games_own).status_code == 200
     assert alone.turn("Hello!", group_id="guild", **games_own).status_code == 403
+
+
+def test_only_a_token_that_plays_alone_starts_a_scene(admin):
+    scene = {"agent_ids": ["default", "innkeeper"], "session_id": "s", "lines": 1}
+    alone = admin.player("ada", plays_alone=True, groups=["guild"])
+    assert admin.player("ada").post("/v1/scenes", json=scene).status_code == 403
+    for beyond in ({"user_id": "bo"}, {"group_id": "guild"}, {"unlocked": ["will"]}):
+        assert alone.post("/v1/scenes", json=scene | beyond).status_code == 403
+    assert alone.post("/v1/scenes", json=scene).is_success
+    assert len(admin.get("/v1/turns?user_id=ada").json()["turns"]) == 1
