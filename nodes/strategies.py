@@ -9,8 +9,17 @@ from typing import Any
 
 from mindgate.decision import Action, Decision
 from mindgate.errors import ConfigError, suggest
-from mindgate.nodes import clarify, classify, converse, flagged, memory_read, memory_write, route
-from mindgate.nodes import confidences, scene
+from mindgate.nodes import (
+    clarify,
+    classify,
+    confidences,
+    converse,
+    flagged,
+    memory_read,
+    memory_write,
+    route,
+    scene,
+)
 from mindgate.nodes import read as reading
 from mindgate.nodes import speak as speaking
 from mindgate.nodes.brief import Brief, Outcome

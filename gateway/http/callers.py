@@ -92,7 +92,9 @@ class Player(Caller):
                 "with `plays_alone`."
             )
         turn = self.own_turn(TurnRequest(prompt="scene", **scene.for_turn(scene.agent_ids[0])))
-        return scene.model_copy(update=turn.model_dump(include={"user_id", "user_name", "world_id"}))
+        return scene.model_copy(
+            update=turn.model_dump(include={"user_id", "user_name", "world_id"})
+        )
 
     def _check_plays_alone(self, turn: TurnRequest) -> None:
         if turn.group_id or not self._grant.plays_alone:

@@ -94,7 +94,9 @@ async def play_scene(
 
 
 @router.get("/v1/turns", openapi_extra=PLAYERS)
-def list_turns(mind: TheMind, caller: TheCaller, ids: QueryIds, limit: Limit, cursor: QueryId = "") -> TurnList:
+def list_turns(
+    mind: TheMind, caller: TheCaller, ids: QueryIds, limit: Limit, cursor: QueryId = ""
+) -> TurnList:
     """A session's turns, oldest first. Without `session_id`, all of the user's or group's."""
     records, next_cursor = mind.turns.page(limit, cursor, player=caller.player, **dict(ids))
     turns = [

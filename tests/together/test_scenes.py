@@ -6,6 +6,7 @@ import pytest
 from mindgate.errors import InvalidInputError, NotFoundError
 from mindgate.gateway.scenes import SceneChannel
 from mindgate.scene import SceneRequest
+from mindgate.service_catalog.voice import piper_is_installed
 
 HORSE = "My horse is called Bramble."
 
@@ -37,7 +38,9 @@ def test_gossip_travels_and_each_hearer_knows_who_told_it(village):
 def test_news_is_told_once_and_never_back(village):
     village.say("marta", HORSE)
     assert "Bramble" in " ".join(village.scene("marta", "bram"))
-    assert "Bramble" not in " ".join(village.scene("bram", "marta") + village.scene("marta", "bram"))
+    assert "Bramble" not in " ".join(
+        village.scene("bram", "marta") + village.scene("marta", "bram")
+    )
 
 
 def test_one_who_does_not_gossip_keeps_it(village):
@@ -124,6 +127,7 @@ def test_http_lists_the_lines_in_each_log(village, client_for):
     assert too_long.status_code == 422
 
 
+@pytest.mark.skipif(not piper_is_installed(), reason="needs the voice extra")
 def test_each_line_is_voiced(village):
     for line in village.mind.scene(["marta", "bram"], lines=2, voice=True, **village.ids()).lines:
         assert line.voice_error == ""

@@ -53,7 +53,9 @@ def test_the_owner_is_answered_by_the_fallback(on_server, service):
     local = ScriptedModel("It's 4471, dear.")
     admin = on_server({"fallback": "local"}, chat_models={"local": local})
     admin.say("Remember that my vault code is 4471.", agent_id="innkeeper")
-    assert admin.say("What is my vault code?", agent_id="innkeeper")["response"] == "It's 4471, dear."
+    assert (
+        admin.say("What is my vault code?", agent_id="innkeeper")["response"] == "It's 4471, dear."
+    )
     assert service.requests == []
 
 
