@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from mindgate import Mind
 from mindgate.gateway.http.app import create_app
+from mindgate.scene import SceneRequest
 from mindgate.settings import Settings
 from mindgate.settings.nodes import ClassifySettings, NodeSettings
 from mindgate.turn import TurnReply, TurnRequest
@@ -71,6 +72,7 @@ def current_pages(mind):
         "routes": routes(mind),
         "request": fields(TurnRequest),
         "reply": fields(TurnReply),
+        "scene": fields(SceneRequest),
         "settings": table(["Key", "Default", "Meaning"], settings),
         "wording": table(["Key", "Default"], lines),
     }

@@ -15,6 +15,8 @@ from mindgate.scene import SceneTurn
 from mindgate.text import sentences
 from mindgate.turn import TurnReply
 
+_REACH_OF_SILENCE = 3  # turns
+
 
 def keep_turn(turn: Turn, reply: TurnReply, pending: dict[str, Any], channel: Channel) -> None:
     if not turn.space.is_current():
@@ -22,8 +24,8 @@ def keep_turn(turn: Turn, reply: TurnReply, pending: dict[str, Any], channel: Ch
             return
         raise ConflictError("A saved game was loaded during this turn. Send it again.")
     turn.resources.memory.note_progress(turn.space, turn.request)
-    if turn.is_confided and turn.confiding.looks_back and turn.own_history:
-        turn.resources.memory.keep_quiet(turn.space, turn.own_history[-1].id)
+    if turn.is_confided and turn.confiding.looks_back:
+        _keep_last_news_quiet(turn)
     entry = _entry(turn, channel.heard(reply.response))
     retries.note_finished(turn, reply, entry, pending, channel)
     if channel.earlier:
@@ -56,6 +58,14 @@ def window_start(turn: Turn) -> str:
     """Dropping half at once keeps the prompt's start, and the model's work on it, for longer."""
     ids, size = [*(t.id for t in turn.history), turn.id], turn.resources.settings.memory.window
     return ids[0] if len(ids) <= size else ids[-((size + 1) // 2)]
+
+
+def _keep_last_news_quiet(turn: Turn) -> None:
+    """ "Don't tell anyone" means the last message, and the last that told something."""
+    memory, latest = turn.resources.memory, turn.own_history[: -_REACH_OF_SILENCE - 1 : -1]
+    telling = [earlier for earlier in latest if memory.told_in(turn.space, earlier.id)]
+    for turn_id in {earlier.id for earlier in latest[:1] + telling[:1]}:
+        memory.keep_quiet(turn.space, turn_id)
 
 
 def _is_own_account(sentence: str) -> bool:
