@@ -162,7 +162,7 @@ class Told(Fact):
     def as_gossip(self, player: str, today: date) -> str:
         """As the character tells another, where `player` is the name for its "I"."""
         name = self.speaker_name or player
-        text = to_named(self._text_on(today), name)
+        text = to_own(to_named(self._text_on(today), name))
         if self.origin == "added" and not self.is_personal:
             return as_sentence(text)
         lead = f"{name} told me that" if self.is_claim else "I hear that"

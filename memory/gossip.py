@@ -2,9 +2,10 @@
 
 from collections.abc import Collection
 
-from mindgate.language.closed_classes import FIRST_PERSON, SECOND_PERSON
+from mindgate.language.closed_classes import FIRST_PERSON
 from mindgate.language.lexicon import as_sentence, tokenize
 from mindgate.language.naming import YOU, to_pronoun
+from mindgate.language.parser import parse
 from mindgate.language.person import to_named
 from mindgate.language.syntax import is_clause
 from mindgate.memory import history
@@ -15,7 +16,7 @@ from mindgate.storage import Space, Storage
 from mindgate.storage.kinds import FACTS, TURNS
 
 _LATEST = 12
-_MEANT_AS_FACT = 0.5
+_MEANT_AS_FACT, _MAY_BE_FACT = 0.5, 0.1
 
 
 class Gossip:
@@ -23,13 +24,13 @@ class Gossip:
         self._storage, self._kit = storage, kit
 
     def may_pass(self, fact: Told) -> bool:
-        """Not a secret or a chance remark, nor what needs its "you" or "we" to make sense."""
-        if fact.origin == "observed" or fact.certainty < _MEANT_AS_FACT or fact.follows:
+        """Not a secret or a chance remark, nor what needs its "we" to make sense."""
+        is_event = any(token.tag_ == "VBD" for token in parse(fact.text))
+        is_news = fact.certainty >= (_MAY_BE_FACT if is_event else _MEANT_AS_FACT)
+        if fact.origin == "observed" or fact.follows or not (is_news and is_clause(fact.text)):
             return False
-        persons = FIRST_PERSON if isinstance(fact, Hearsay) else FIRST_PERSON | SECOND_PERSON
         left = {token.bare for token in tokenize(to_named(fact.text, "Robertson"))}
-        is_plain = is_clause(fact.text) and left.isdisjoint(persons)
-        return is_plain and not self._kit.secrets.covers(fact)
+        return left.isdisjoint(FIRST_PERSON) and not self._kit.secrets.covers(fact)
 
     def latest(self, space: Space) -> list[Told]:
         """What a character has been told and still holds, newest first."""

@@ -1,12 +1,13 @@
 """Tells secrets from other talk: codes, passwords, and what a player asks to have kept quiet."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from mindgate.inference.models import Models
 from mindgate.language.changes import corrected_value
-from mindgate.language.lexicon import content, lemmas, stem, terms, tokenize
+from mindgate.language.closed_classes import QUESTION_WORDS
+from mindgate.language.lexicon import Token, content, lemmas, stem, terms, tokenize
 from mindgate.language.parser import parse
 from mindgate.language.references import resolve
 from mindgate.language.statements import asides, segments
@@ -17,11 +18,13 @@ from mindgate.memory.search import Retrieval
 from mindgate.memory.turn_log import TurnLog, TurnRecord
 from mindgate.settings import Settings
 from mindgate.storage import Space
+from mindgate.text import sentences
 
 _AROUND = 6  # words on each side of a cue
 _MOST_WEIGHED = 24
-_LIKELY, _SURE = 0.5, 0.7
+_LIKELY, _SURE = 0.5, 0.75
 _HOLDERS_CHECKED = 8
+_PROMISING = ("i won't", "i wont", "i will", "i'll")
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,9 @@ class Secrets:
     def __init__(self, settings: Settings, models: Models, retrieval: Retrieval) -> None:
         examples = read_examples("secrets")
         labels = examples["labels"]
-        self._cues = frozenset(examples["cues"].split())
+        self._cues = {
+            kind: [cue.split() for cue in cues] for kind, cues in examples["cues"].items()
+        }
         self._of_asking = frozenset(terms(" ".join(labels["opens"] + labels["asks"])))
         self._labeller = lru_cache(1)(lambda: fitted(labels, settings, models))
         self._retrieval = retrieval
@@ -50,18 +55,18 @@ class Secrets:
         self._labeller()
 
     def read(self, text: str) -> Confiding:
-        parts = list(dict.fromkeys(self._around_cues(text)))
-        found = [self._labeller().chances(part) for part in parts[:_MOST_WEIGHED]]
-        if all(1 - chances["open"] < _LIKELY for chances in found):
-            return Confiding()
-        surest = max(found, key=lambda chances: 1 - chances["open"] - chances["code"])
-        wants_silence = 1 - surest["open"] - surest["code"] >= _SURE
+        gives_code = any(c["code"] >= _LIKELY for c in self._weigh("code", text, sentences))
+        found = self._weigh("silence", text, segments)
+        surest = max(found, key=_silence, default=None)
+        if surest is None or _silence(surest) < _LIKELY:
+            return Confiding(is_secret=gives_code, gives_code=gives_code)
+        wants_silence = _silence(surest) >= _SURE
         only_asks = wants_silence and all(
             stem(token.word) in self._of_asking or token.is_name for token in content(text)
         )
         return Confiding(
             is_secret=True,
-            gives_code=any(chances["code"] >= _LIKELY for chances in found),
+            gives_code=gives_code,
             wants_silence=wants_silence,
             only_asks=only_asks,
             looks_back=only_asks and surest["opens"] < _SURE,
@@ -106,14 +111,15 @@ class Secrets:
         """The turns, without those that hold another player's secret."""
         return [turn for turn in turns if turn.speaker == user_id or not self.in_turn(turn)]
 
-    def _around_cues(self, text: str) -> Iterator[str]:
-        if self._cues.isdisjoint(token.bare for token in tokenize(text)):
-            return
-        for part in segments(text):
-            tokens = tokenize(part)
-            for at in (at for at, token in enumerate(tokens) if token.bare in self._cues):
-                near = tokens[max(at - _AROUND, 0) : at + _AROUND + 1]
-                yield part if len(near) == len(tokens) else part[near[0].start : near[-1].end]
+    def _weigh(
+        self, kind: str, text: str, split: Callable[[str], list[str]]
+    ) -> list[dict[str, float]]:
+        """The classifier's chances for the words around each cue of this kind."""
+        cues = self._cues[kind]
+        parts = split(text) if any(_around(text, cues)) else []
+        near = dict.fromkeys(words for part in parts for words in _around(part, cues))
+        meant = [words for words in list(near)[:_MOST_WEIGHED] if not _only_enquires(words)]
+        return list(map(self._labeller().chances, meant))
 
     def _repeats_a_code(self, space: Space, message: str) -> bool:
         """As "was it 4471?" does."""
@@ -130,10 +136,45 @@ class Secrets:
     def _code_in(self, text: str) -> set[str]:
         if not self.read(text).gives_code:
             return set()
-        said = [token for token in content(text) if token.bare not in self._cues]
+        naming = {word for cue in self._cues["code"] for word in cue}
+        said = [token for token in content(text) if token.bare not in naming]
         odd = [token for token in said if token.is_number or not lemmas(token.bare)]
         # A small number turns up anywhere.
         return {term for t in odd or said[-1:] for term in terms(t.text) if len(term) > 2}
+
+
+def _around(text: str, cues: Sequence[list[str]]) -> Iterator[str]:
+    tokens = tokenize(text)
+    said = [_as_cue_words(token) for token in tokens]
+    for at, words in enumerate(said):
+        for first, *rest in cues:
+            after = iter(said[at + 1 : at + _AROUND])
+            is_cue = first in words and all(any(word in each for each in after) for word in rest)
+            if is_cue and not _is_own_promise(tokens, at):
+                near = tokens[max(at - _AROUND, 0) : at + _AROUND + 2]
+                yield text if len(near) == len(tokens) else text[near[0].start : near[-1].end]
+
+
+def _as_cue_words(token: Token) -> set[str]:
+    is_not = token.is_negation or token.word == "nobody"
+    return {token.word, token.bare, "not" if is_not else "", "#" if token.is_number else ""}
+
+
+def _is_own_promise(tokens: Sequence[Token], at: int) -> bool:
+    """As in "I won't tell" and "I'll keep it quiet"."""
+    lead = " ".join(token.word for token in tokens[max(at - 2, 0) : at + 1])
+    return any(f" {words} " in f" {lead} " for words in _PROMISING)
+
+
+def _only_enquires(words: str) -> bool:
+    """As "what's the password?" does."""
+    tokens = tokenize(words)
+    is_question_word = tokens[0].bare in QUESTION_WORDS
+    return is_question_word and not any(t.is_number for t in tokens) and is_question(words)
+
+
+def _silence(chances: dict[str, float]) -> float:
+    return chances["opens"] + chances["asks"] + chances["confides"]
 
 
 def _nouns(text: str) -> set[str]:

@@ -50,6 +50,12 @@ def test_a_request_for_silence_gets_a_promise_and_the_owner_can_still_ask(villag
     assert "chalice" in village.say("marta", "What did I pawn?", session_id="later")
 
 
+def test_the_players_own_promise_of_silence_asks_for_none(village):
+    village.say("marta", "My horse is called Bramble.")
+    assert village.say("marta", "i wont tell a soul") != "It stays between us."
+    assert not any(fact.secret for fact in village.facts("marta"))
+
+
 def test_asking_for_silence_afterwards_takes_the_gossip_back(village):
     village.say("marta", "I pawned the chalice.")
     village.scene("marta", "bram")
