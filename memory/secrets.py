@@ -80,9 +80,10 @@ class Secrets:
             return False
         if self.read(before.prompt).only_asks:
             return not is_question(message) or bool(asides(message))
-        points_back = resolve(message, [before.prompt]).source is not None
+        stated = " ".join(asides(message))
+        points_back = resolve(stated, [before.prompt]).source is not None
         mends_it = bool(corrected_value(message, bare=False))
-        return points_back or mends_it or not _nouns(message).isdisjoint(_nouns(before.prompt))
+        return points_back or mends_it or not _nouns(stated).isdisjoint(_nouns(before.prompt))
 
     def covers(self, fact: Fact) -> bool:
         if not isinstance(fact, Told):
