@@ -137,8 +137,8 @@ def test_in_a_group_nobody_speaks_for_another_or_for_the_game(admin):
 def test_replacing_anothers_fact_gives_no_right_to_erase_it(admin):
     guild = {"group_id": "guild"}
     ada, bo = (admin.player(name, groups=["guild"]) for name in ("ada", "bo"))
-    ada.post("/v1/memories", params=guild, json={"text": "The vault code is 4471."})
-    newer = bo.post("/v1/memories", params=guild, json={"text": "The vault code is 9999."}).json()
+    ada.post("/v1/memories", params=guild, json={"text": "The vault is in room 44."})
+    newer = bo.post("/v1/memories", params=guild, json={"text": "The vault is in room 99."}).json()
     assert bo.delete(f"/v1/memories/{newer['id']}", params=guild).status_code == 403
     kept = ada.get("/v1/memories", params=guild | {"history": True}).json()["memories"]
     assert len(kept) == 2
