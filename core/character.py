@@ -1,11 +1,13 @@
 """A character, as its file describes it."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from mindgate.files import Section
+from mindgate.turn import MAX_AFFINITY, Thing
 from mindgate.wording import Wording, slots_in
 
 
@@ -15,7 +17,16 @@ def _not_blank(text: str) -> str:
     return text
 
 
+def _one_flag(flag: str) -> str:
+    if "*" in flag:
+        raise ValueError("only flags to be cleared may end in *. Name one flag")
+    return flag
+
+
 Name = Annotated[str, AfterValidator(_not_blank)]
+Label = Annotated[Name, Field(max_length=128)]
+Flag = Annotated[Label, AfterValidator(_one_flag)]
+Affinity = Annotated[int, Field(ge=-MAX_AFFINITY, le=MAX_AFFINITY)]
 
 
 class ActionArgument(Section):
@@ -48,6 +59,13 @@ class ActionArgument(Section):
             return value in self.values
         return isinstance(value, int) and self.minimum <= value <= self.maximum
 
+    def allowed(self, things: Sequence[Thing]) -> list[str]:
+        """A choice's values, or the ids of the things that fit. A number has no such list."""
+        if self.type != "thing":
+            return self.values
+        kinds = {kind.casefold() for kind in self.kinds}
+        return [thing.id for thing in things if not kinds or thing.kind.casefold() in kinds]
+
 
 class GameAction(Section):
     """A route whose back end is the game."""
@@ -61,14 +79,74 @@ class GameAction(Section):
     confirm: bool = Field(False, description="Ask first, and act on a yes.")
     says: list[Name] = Field([], description="Lines for doing it. Arguments are its slots.")
     deed: str = Field("", description='For telling how it ended, as in "give you {count} {item}".')
+    needs: list[Flag] = Field([], description="Flags that must hold first. Arguments are slots.")
+    gives: list[Flag] = Field([], description="Flags set when the game reports success.")
+    takes: list[Label] = Field([], description="Flags cleared then. `at.*` clears all of `at.`.")
+    affinity_above: Affinity | None = Field(None, description="It refuses at this or less.")
+    tags: list[Label] = Field([], description="It refuses until all of these are unlocked.")
+
+    @property
+    def has_flags(self) -> bool:
+        return bool(self.needs or self.gives or self.takes)
 
     @model_validator(mode="after")
     def _only_known_slots(self) -> Self:
-        for key, lines in (("says", self.says), ("deed", [self.deed])):
+        flags = {"needs": self.needs, "gives": self.gives, "takes": self.takes}
+        for key, lines in {"says": self.says, "deed": [self.deed], **flags}.items():
             if unknown := slots_in(lines) - {argument.name for argument in self.arguments}:
                 slot = f"{{{min(unknown)}}}"
                 raise ValueError(f"{key}: {slot} isn't an argument. Declare or remove it")
         return self
+
+
+class Conditions(Section):
+    """All that are given must hold."""
+
+    heard: list[Name] = Field([], description="Examples of what is said, matched by meaning.")
+    not_heard: list[Name] = Field([], description="Examples of what mustn't be taken for it.")
+    heard_as: str = Field("", description="An earlier goal, whose examples it shares.")
+    flags: list[Flag] = []
+    not_flags: list[Flag] = []
+    tags: list[Label] = []
+    not_tags: list[Label] = []
+    after: list[Label] = Field([], description="Goals that have fired: `name` or `agent_id/name`.")
+    not_after: list[Label] = []
+    affinity_above: Affinity | None = None
+    affinity_below: Affinity | None = None
+    in_scene_with: list[Label] = Field([], description="It fires only in a scene with these.")
+
+
+class Goal(Section):
+    name: Label
+    when: Conditions = Conditions()
+    say: str = Field("", description="Word for word. Beside a `direction`, its stand-in.")
+    direction: str = Field("", description="What the chat model is told to say.")
+    want: list[Flag] = Field([], description="Flags for the Planner to bring about.")
+    unlock: list[Label] = []
+    affinity: Affinity = Field(0, description="What it adds to the character's affinity.")
+    priority: int = 0
+    once: bool = False
+    cooldown_s: float = Field(0, ge=0)
+    threshold: float | None = Field(None, gt=0, le=1, description="How sure `heard` must be.")
+
+    @property
+    def is_silent(self) -> bool:
+        return not (self.say or self.direction or self.want)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if "/" in self.name:
+            raise ValueError("a / in a goal's name would mean another character's. Rename it")
+        if self.once and self.cooldown_s:
+            raise ValueError("a goal that fires `once` has no `cooldown_s`. Remove one of them")
+        if self.want and self.when.in_scene_with:
+            raise ValueError("a scene gives no commands. Put `want` in a goal `after` this one")
+        return self
+
+
+class SetByGame(Section):
+    flags: list[Label] = []
+    tags: list[Label] = []
 
 
 class Exchange(Section):
@@ -83,6 +161,9 @@ class Character(Section):
     voice: str = Field("", description="A Piper voice's name or .onnx file.")
     routes: list[str] | None = Field(None, description="The routes it may use. Unset, all.")
     action: list[GameAction] = []
+    goal: list[Goal] = []
+    obstacles: dict[str, Name] = Field({}, description="What it says when it lacks each flag.")
+    set_by_game: SetByGame = Field(SetByGame(), description="For `mindgate characters check`.")
     small_talk: list[Name] = Field([], description="Examples of talk that must trigger no action.")
     example_files: list[Path] = Field([], description="CSV files with `text` and `label` columns.")
     replies: Literal["natural", "brief"] | None = Field(
@@ -96,6 +177,34 @@ class Character(Section):
         False, description="It answers anything, as an assistant does, and not only of its world."
     )
     wording: Wording = Wording()
+
+    @model_validator(mode="after")
+    def _goals_have_their_own_names(self) -> Self:
+        names = [goal.name for goal in self.goal]
+        if len(set(names)) < len(names):
+            raise ValueError(f"two goals are named {max(names, key=names.count)!r}. Rename one")
+        return self
+
+    @model_validator(mode="after")
+    def _share_examples(self) -> Self:
+        earlier: dict[str, Conditions] = {}
+        for place, goal in enumerate(self.goal):
+            when = goal.when
+            if when.heard_as:
+                if (shared := earlier.get(when.heard_as)) is None:
+                    raise ValueError(
+                        f"goal {goal.name}: `heard_as` names {when.heard_as!r}. "
+                        "Name an earlier goal that has `heard`"
+                    )
+                both = {
+                    key: list(dict.fromkeys(getattr(shared, key) + getattr(when, key)))
+                    for key in ("heard", "not_heard")
+                }
+                when = when.model_copy(update=both)
+                self.goal[place] = goal.model_copy(update={"when": when})
+            if when.heard:
+                earlier[goal.name] = when
+        return self
 
     @property
     def is_natural(self) -> bool:

@@ -95,7 +95,7 @@ class Command(BaseModel):
     args: list[Argument] = []
 
 
-Refusal = Literal["", "unserved", "absent", "not_now", "no_argument"]
+Refusal = Literal["", "unserved", "absent", "not_now", "no_argument", "unwilling", "blocked"]
 
 
 class Order(BaseModel):
@@ -112,6 +112,14 @@ class Order(BaseModel):
     refusal: Refusal = ""
     about: str = ""
     """The words for what is absent, or has no argument."""
+    is_step: bool = False
+    """The Planner added it."""
+    lacks: list[str] = []
+    """When blocked: a flag that can't be had, then what that waits for, down to the cause."""
+
+    @property
+    def is_doable(self) -> bool:
+        return not self.refusal
 
     def refused(self, refusal: Refusal, about: str = "") -> "Order":
         return self.model_copy(update={"refusal": refusal, "about": about})
@@ -153,6 +161,20 @@ class Decision(BaseModel):
     orders: list[Order] = []
     commands: list[Command] = []
     """Those of the orders that can be carried out now."""
+    goal: str = ""
+    fired: list[str] = []
+    """Every goal that fires in this turn. Only one of them speaks or acts."""
+    wanted: list[str] = []
+    """The flags that the goal wants."""
+    avoided: list[Order] = []
+    """Steps that have failed, which the plan must do without."""
+    setbacks: list[str] = []
+    """The ids of the facts that say how the last plan failed."""
+
+    @property
+    def is_blocked(self) -> bool:
+        """Whether there is no way to what is wanted."""
+        return any(order.is_step and order.refusal for order in self.orders)
 
 
 class Pending(BaseModel):

@@ -1,7 +1,7 @@
 """What a game sends and gets back, in the shape that Unity's JsonUtility can read."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import (
     AfterValidator,
@@ -9,7 +9,6 @@ from pydantic import (
     BeforeValidator,
     Field,
     ValidationError,
-    field_validator,
     model_validator,
 )
 
@@ -22,10 +21,11 @@ from mindgate.files import Model, describe_problems
 MAX_PROMPT_CHARACTERS = 8000
 MAX_LISTED_IDS = 1000
 MAX_THINGS = 500
+MAX_AFFINITY = 100
 DEFAULT_MAX_TOKENS = 420
 
 Status = Literal["ok", "queued", "unavailable", "needs_input"]
-TurnKind = Literal["say", "cue", "character_line", "player_line"]
+TurnKind = Literal["say", "cue", "character_line", "player_line", "idle"]
 LoggedKind = Literal[TurnKind, "scene"]
 Emotion = Literal["neutral", "joy", "sadness", "anger", "fear", "surprise", "disgust"]
 
@@ -104,7 +104,8 @@ class TurnRequest(Ids):
     kind: TurnKind = Field(
         "say",
         description="`say`; `cue`: the game directs a line; `character_line` or `player_line`: "
-        "a written line, which is only logged and heard.",
+        "a written line, which is only logged and heard; `idle`: nobody spoke, so `prompt` is "
+        "ignored, and a [goal](goals.md) may move the character.",
     )
     request_id: Id = Field("", description="Makes a retry safe: it gets the first reply.")
     route_only: bool = Field(False, description="Decide and stop: store nothing, call nothing.")
@@ -136,12 +137,21 @@ class TurnRequest(Ids):
         """Whether it is a line of the game's own script, which gets no reply of ours."""
         return self.kind in ("character_line", "player_line")
 
-    @field_validator("prompt")
+    def allows(self, action: str) -> bool:
+        return not self.restrict_actions or action in self.allowed_actions
+
+    @model_validator(mode="before")
     @classmethod
-    def _not_blank(cls, prompt: str) -> str:
-        if not prompt.strip():
-            raise ValueError("it is blank. Send what the player said")
-        return prompt.strip()
+    def _nobody_spoke(cls, data: Any) -> Any:
+        is_idle = isinstance(data, dict) and data.get("kind") == "idle"
+        return data | {"prompt": ""} if is_idle else data
+
+    @model_validator(mode="after")
+    def _not_blank(self) -> Self:
+        self.prompt = self.prompt.strip()
+        if not self.prompt and self.kind != "idle":
+            raise ValueError("prompt: it is blank. Send what the player said")
+        return self
 
 
 class MemoryRef(BaseModel):
@@ -213,6 +223,10 @@ class TurnReply(Face):
     )
     player_emotion: Emotion = Field("neutral", description="How the player sounds.")
     flags: list[str] = Field([], description="What the guard found in the player's words.")
+    affinity: int = Field(
+        0, description="How the character stands toward this player now, from -100 to 100."
+    )
+    goal: str = Field("", description="The goal that moved the character, or none.")
     voice_error: str = Field("", description="Why a reply that was to be voiced has no sound.")
     latency_ms: float = Field(0.0, description="The turn's whole time.")
     timings: list[Timing] = Field(

@@ -72,6 +72,8 @@ class Wording(Section):
     acting: Lines = ["All right."]
     cannot_act: Lines = ["I can't do that right now."]
     cannot_do_part: Lines = ["I can't {do}."]
+    unwilling: Lines = ["I won't do that for you."]
+    blocked: Lines = ["I can't do that yet. I'd need {needs}."]
     not_here: Lines = ["There's no {thing} here."]
     did: Lines = ["I {did}."]
     could_not: Lines = ["I couldn't {do}."]
@@ -112,3 +114,8 @@ class Line:
 
     def __init__(self, templates: list[str], /, **slots: Any) -> None:
         self.templates, self.slots = templates, slots
+
+    @classmethod
+    def of(cls, text: str) -> "Line":
+        """A line with no slots, whatever braces it holds."""
+        return cls([text.replace("{", "{{").replace("}", "}}")])

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from mindgate.evals import face_commands, memory_commands
+from mindgate.evals import face_commands, goal_commands, memory_commands
 from mindgate.evals.harness import Misses, print_json, scratch_mind, with_progress
 from mindgate.evals.paper import commands as paper_commands
 from mindgate.evals.peers import commands as peers_commands
@@ -16,6 +16,7 @@ from mindgate.gateway.cli.options import AgentId, CatalogFile, Config, Profile
 app = typer.Typer(help="Measure decisions and memory against labelled files.", no_args_is_help=True)
 for _module in (memory_commands, face_commands, paper_commands, people_commands, stress_commands):
     app.add_typer(_module.app)
+app.add_typer(goal_commands.app)
 app.add_typer(peers_commands.app, name="peers")
 
 

@@ -89,6 +89,7 @@ def warm_up(resources: Resources) -> None:
         resources.classifiers.warm_up()
         resources.labellers.warm_up()
         resources.guard.warm_up()
+        resources.hearing.warm_up()
         feeling_in(models, "Hello.")
         resources.services.prepare(resources.characters.values())
         list(loading)

@@ -15,11 +15,14 @@ from mindgate.memory import (
     TurnLog,
     TurnRecord,
 )
+from mindgate.nodes.goals.search import Step
+from mindgate.nodes.goals.steps import step_of
 from mindgate.nodes.resources import Resources
+from mindgate.nodes.route.actions import action_named
 from mindgate.nodes.speak.stock_lines import how_it_ended
 from mindgate.storage import Space, new_id
 from mindgate.storage.kinds import COMMAND_RESULTS
-from mindgate.turn import Command, Incoming, Text, checked
+from mindgate.turn import Command, Ids, Incoming, Text, checked
 
 
 class CommandResult(Incoming):
@@ -33,12 +36,19 @@ class CommandResult(Incoming):
 class Events:
     _resources: Resources
 
-    def add(self, text: str, **fields: Any) -> str:
+    def add(self, text: str = "", **fields: Any) -> str:
         """Record what happened, and return its id. `fields` are those of `POST /v1/events`."""
         report = checked(EventReport, {"text": text, **fields})
         for agent_id in report.witnesses:
             self._resources.characters[agent_id]  # raises for an unknown one
-        return self._resources.memory.events.record(report).id
+        event = self._resources.memory.events.record(report)
+        return event.id if event else ""
+
+    def flags(self, world_id: str = "") -> list[str]:
+        """The flags that hold in a world, in alphabetical order."""
+        return sorted(
+            self._resources.memory.flags.of(checked(Ids, {"world_id": world_id}).world_id).held
+        )
 
     def page(
         self, world_id: str = "", agent_id: str = "", limit: int = 100, cursor: str = ""
@@ -51,16 +61,25 @@ class Events:
     def space_of(self, command_id: str) -> Space | None:
         return self._resources.services.space_of(command_id.partition("-")[0])
 
+    def changes_flags(self, command_id: str) -> bool:
+        """Whether the command's success would set or clear any."""
+        space, _, command = self._find(command_id)
+        step = self._step(space, command)
+        return bool(step.gives or step.takes)
+
     def command_result(self, command_id: str, outcome: str, detail: str = "") -> None:
         """Report that a command "succeeded", "failed" or was "cancelled".
 
-        Only this makes the character remember doing it.
+        Only this makes the character remember doing it, and changes the action's flags.
         """
         result = checked(CommandResult, {"outcome": outcome, "detail": detail})
         resources, (space, turn, command) = self._resources, self._find(command_id)
         with space.lock():
             first = space.get(COMMAND_RESULTS, command_id)
             if first is None:
+                if result.outcome == "succeeded":  # first, so that a repeat mends a crash
+                    step = self._step(space, command)
+                    resources.memory.flags.change(space.scope.world, step.gives, step.takes)
                 first = result.model_dump() | {"fact_id": new_id(), "sources": [turn.id]}
                 space.put(COMMAND_RESULTS, command_id, first)
             elif CommandResult.model_validate(first) != result:
@@ -86,6 +105,14 @@ class Events:
             )
             # Also on a repeat, which may follow a crash between the two writes.
             resources.memory.keep(space, deed)
+
+    def _step(self, space: Space, command: Command) -> Step:
+        action = action_named(self._resources.characters[space.scope.character], command.name)
+        values = {argument.name: argument.value for argument in command.args}
+        # The character's file may have changed since the command was given.
+        if action is None or values.keys() != {argument.name for argument in action.arguments}:
+            return Step(command.name)
+        return step_of(action, values)
 
     def _find(self, command_id: str) -> tuple[Space, TurnRecord, Command]:
         space, turn_id = self.space_of(command_id), command_id.partition("-")[2]

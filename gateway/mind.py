@@ -15,6 +15,7 @@ from mindgate.gateway.events import Events
 from mindgate.gateway.jobs import Jobs
 from mindgate.gateway.memories import Memories
 from mindgate.gateway.scenes import SceneChannel, Scenes
+from mindgate.gateway.standing import Standings
 from mindgate.gateway.turns import Turns
 from mindgate.inference.chat import ChatModel
 from mindgate.memory import Saves
@@ -49,6 +50,7 @@ class Mind(AbstractContextManager["Mind"]):
         self.scenes = Scenes(self.resources, self.turns)
         self.memories = Memories(self.resources.memory.facts, self.resources.space_of)
         self.events = Events(self.resources)
+        self.standing = Standings(self.resources)
         self.saves = Saves(self.resources.storage, chosen.limits.save_mb * 2**20)
         self.jobs = Jobs(self.resources.services)
         self.event, self.command_result = self.events.add, self.events.command_result
@@ -63,11 +65,11 @@ class Mind(AbstractContextManager["Mind"]):
         """Load every model now, and not on the first turn that needs it."""
         warm_up(self.resources)
 
-    def turn(self, prompt: str, session_id: str = "default", **fields: Any) -> TurnReply:
+    def turn(self, prompt: str = "", session_id: str = "default", **fields: Any) -> TurnReply:
         """Answer one message. `fields` are those of `POST /v1/turn`."""
         return self.turns.run(_request(prompt, session_id, fields), Channel())
 
-    def stream(self, prompt: str, session_id: str = "default", **fields: Any) -> Stream:
+    def stream(self, prompt: str = "", session_id: str = "default", **fields: Any) -> Stream:
         """Yield a turn's events, ending with `done`. Closing the stream interrupts the reply."""
         request = _request(prompt, session_id, fields)
         yield from _events(Channel, partial(self.turns.run, request))

@@ -18,6 +18,8 @@ from mindgate.graph.state import Context, Input, Output, State
 from mindgate.memory import TurnLog, TurnRecord
 from mindgate.nodes import retries
 from mindgate.nodes.channel import Channel, first_sentences
+from mindgate.nodes.goals.reasoner import at_rest
+from mindgate.nodes.goals.situation import Situation
 from mindgate.nodes.resources import Resources
 from mindgate.scope import Scope
 from mindgate.storage import Space, clock, new_id
@@ -53,6 +55,8 @@ class Turns:
         if request.route_only:
             state = cast(State, self._checkpoint(config) | {"request": request})
             reply: TurnReply = self._unsaved_graph.invoke(state, config)["reply"]
+        elif request.kind == "idle" and (resting := self._resting(request, space, channel)):
+            reply = resting
         else:
             with self._storage.session_lock(thread_id):
                 reply = self._respond(request, config, channel)
@@ -95,6 +99,18 @@ class Turns:
             REQUESTS, retries.day_key(self._clock(), turn_id), {"sentences_heard": sentences_heard}
         )
         _keep_heard(space, turn_id, sentences_heard)  # in case it ended before it saw the note
+
+    def _resting(self, request: TurnRequest, space: Space, channel: Channel) -> TurnReply | None:
+        """Most idle turns have nothing to do. They are answered without the graph or its lock."""
+        situation = Situation(self._resources, request, space)
+        decision = at_rest(situation)
+        if decision is None or retries.earlier_attempt(space, request, self._clock()):
+            return None
+        self._resources.memory.game_clock.set(request.world_id, request.game_time)
+        shown = decision.model_dump(include=set(TurnReply.model_fields))
+        reply = TurnReply(turn_id=channel.turn_id, affinity=situation.standing.affinity, **shown)
+        channel.emit("decision", reply)
+        return reply
 
     def _respond(self, request: TurnRequest, config: RunnableConfig, channel: Channel) -> TurnReply:
         space = self._storage.space(Scope.of(request))  # a load may have come before the lock

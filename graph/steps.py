@@ -18,7 +18,7 @@ from mindgate.nodes.brief import Brief
 from mindgate.nodes.channel import Channel
 from mindgate.nodes.mood import mood
 from mindgate.nodes.read import Reading
-from mindgate.nodes.record import keep_turn, left_open, window_start
+from mindgate.nodes.record import keep_silence, keep_turn, left_open, window_start
 from mindgate.nodes.resources import Resources
 from mindgate.nodes.speak.delivery import deliver
 from mindgate.nodes.turn import Turn
@@ -46,6 +46,7 @@ def classify(resources: Resources, state: State) -> State:
         shown["route"] = decision.best_route or decision.route
     shown |= {"player_emotion": turn.reading.emotion, "flags": turn.reading.flags}
     shown["emotion"], shown["intensity"] = mood(turn)
+    shown["affinity"] = replace(turn, decision=decision).standing.affinity
     reply = TurnReply(turn_id=turn.id, **shown)
     _channel().emit("decision", reply)
     return {"decision": decision, "reply": reply}
@@ -83,6 +84,10 @@ def speak(resources: Resources, state: State) -> State:
 
 def record(resources: Resources, state: State) -> State:
     turn, reply, channel = _turn(resources, state, "speak"), state["reply"], _channel()
+    if turn.request.kind == "idle" and not (reply.response or reply.commands):
+        keep_silence(turn, channel)
+        channel.logged_reply = reply
+        return {}
     pending = left_open(turn, state["session"].pending, channel)
     with _timed("record"):
         keep_turn(turn, reply, pending, channel)
@@ -130,6 +135,7 @@ def _turn(resources: Resources, state: State, node: str) -> Turn:
         resources=resources,
         stopwatch=channel.stopwatch,
         cancel=channel.cancel,
+        situation=session.situation,
         reading=state.get("reading") or Reading(),
         brief=state.get("brief") or Brief(),
     )

@@ -1,15 +1,17 @@
 """What a character knows. Other folders use only these names."""
 
 from mindgate.memory.fact import Fact, Happening, Hearsay, Kind, Lore, Seen, Told, fact_from, refs
-from mindgate.memory.lore_files import without_markers
+from mindgate.memory.lore_files import read_passages, without_markers
 from mindgate.memory.memory import Memory
 from mindgate.memory.read.answer import Answer
 from mindgate.memory.read.evidence import KNOWS
 from mindgate.memory.read.reader import Reader
 from mindgate.memory.saves import BadSaveError, Save, Saves, holder_of
 from mindgate.memory.secrets import Confiding
+from mindgate.memory.standing import Agenda, Change, Manner, Moment, Plan, Progress, Standing
 from mindgate.memory.turn_log import TurnLog, TurnRecord
 from mindgate.memory.world.blackboard import MAX_EVENT_CHARACTERS, EventPage, EventReport
+from mindgate.memory.world.flags import Flags, matching
 from mindgate.memory.write.editor import Edit, Entry, FactEditor, Page
 from mindgate.memory.write.forgetting import Target
 from mindgate.memory.write.parts import asks
@@ -18,8 +20,10 @@ from mindgate.memory.write.writer import Telling
 __all__ = [
     "KNOWS",
     "MAX_EVENT_CHARACTERS",
+    "Agenda",
     "Answer",
     "BadSaveError",
+    "Change",
     "Confiding",
     "Edit",
     "Entry",
@@ -27,16 +31,22 @@ __all__ = [
     "EventReport",
     "Fact",
     "FactEditor",
+    "Flags",
     "Happening",
     "Hearsay",
     "Kind",
     "Lore",
+    "Manner",
     "Memory",
+    "Moment",
     "Page",
+    "Plan",
+    "Progress",
     "Reader",
     "Save",
     "Saves",
     "Seen",
+    "Standing",
     "Target",
     "Telling",
     "Told",
@@ -45,6 +55,8 @@ __all__ = [
     "asks",
     "fact_from",
     "holder_of",
+    "matching",
+    "read_passages",
     "refs",
     "without_markers",
 ]

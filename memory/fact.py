@@ -213,9 +213,9 @@ class Lore(Fact):
         passage, _, place = self.id.rpartition("-")
         return [f"{passage}-{int(place, 16) + step:04x}" for step in (-1, 0, 1)]
 
-    def is_known(self, unlocked: set[str]) -> bool:
+    def is_known(self, unlocked: set[str], affinity: int) -> bool:
         is_open = unlocked.issuperset(self.tags) and unlocked.isdisjoint(self.until)
-        return is_open and self.affinity is None
+        return is_open and (self.affinity is None or affinity >= self.affinity)
 
     @property
     def indexed_text(self) -> str:

@@ -17,12 +17,14 @@ from mindgate.memory.read.recall import Recall
 from mindgate.memory.reencoding import Reencoder
 from mindgate.memory.search import Hit, Retrieval
 from mindgate.memory.secrets import Secrets
+from mindgate.memory.standing import Standing, Standings
 from mindgate.memory.toolkit import ReadActs, Toolkit
 from mindgate.memory.turn_log import TurnLog, TurnRecord
 from mindgate.memory.vectors import Vectors
 from mindgate.memory.world.blackboard import Blackboard
 from mindgate.memory.world.chronicle import Chronicle
 from mindgate.memory.world.clock import GameClock
+from mindgate.memory.world.flags import FlagBoard
 from mindgate.memory.write.editor import FactEditor
 from mindgate.memory.write.forgetting import Forgetter, Target
 from mindgate.memory.write.observer import Observer
@@ -68,7 +70,9 @@ class Memory:
         self._forgetter = Forgetter(self._kit, self.gossip)
         self.facts = FactEditor(self._kit, self._writer, self._forgetter)
         """List, search, add, correct and erase facts."""
-        self.events = Blackboard(storage, self._kit)
+        self.flags = FlagBoard(storage)
+        self.standings = Standings(storage)
+        self.events = Blackboard(storage, self._kit, self.flags)
         self._chronicle = Chronicle(self._recall, vectors)
         self.reencode = Reencoder(storage, vectors).run
         """A chore that stores new vectors after a change of encoder."""
@@ -96,8 +100,11 @@ class Memory:
         lore.sync(self._index(space), character.lore)
         self.events.introduce(character_id, character.name)
 
-    def reader(self, space: Space, request: TurnRequest) -> Reader:
+    def reader(
+        self, space: Space, request: TurnRequest, standing: Standing | None = None
+    ) -> Reader:
         """Draws on the speaker's own facts, then lore, events and what is in view."""
+        standing = standing or self.standings.of(space, request.user_id)
         spaces = [space, self._storage.space(lore.lore_scope(request.agent_id))]
         spaces.append(self.events.witnessed(request.world_id, request.agent_id))
         indexes = list(map(self._index, spaces))
@@ -109,15 +116,16 @@ class Memory:
             request.user_id,
             request.user_name,
             request.session_id,
-            _in_order_of_unlocking(space, request.unlocked),
+            _in_order_of_unlocking(space, [*request.unlocked, *standing.tags]),
             seen,
+            standing.affinity,
         )
         return Reader(self._recall, self._chronicle, self._kit.vectors, asking)
 
-    def note_progress(self, space: Space, request: TurnRequest) -> None:
+    def note_progress(self, space: Space, request: TurnRequest, earned: Sequence[str] = ()) -> None:
         """Keep the game's time, and which tags were unlocked last, for later turns."""
         self.game_clock.set(request.world_id, request.game_time)
-        tags = _in_order_of_unlocking(space, request.unlocked)
+        tags = _in_order_of_unlocking(space, [*request.unlocked, *earned])
         if tags and space.get(UNLOCKED, "order") != (record := {"tags": tags}):
             space.put(UNLOCKED, "order", record)
 

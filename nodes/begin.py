@@ -8,6 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from mindgate.decision import Pending
 from mindgate.memory import TurnLog, TurnRecord
+from mindgate.nodes.goals.situation import Situation
 from mindgate.nodes.resources import Resources
 from mindgate.scope import Scope
 from mindgate.storage import Space
@@ -17,6 +18,7 @@ from mindgate.turn import TurnRequest
 class Session(BaseModel):
     turn_id: str
     space: SkipJsonSchema[InstanceOf[Space]] = Field(exclude=True)
+    situation: SkipJsonSchema[InstanceOf[Situation]] = Field(exclude=True)
     history: list[TurnRecord]
     pending: Pending | None
 
@@ -39,7 +41,10 @@ def open_session(
     pending = Pending(**checkpoint["pending"]) if checkpoint.get("pending") else None
     if pending and _was_answered(pending, history):
         pending = None
-    return Session(turn_id=turn_id, space=space, history=history, pending=pending)
+    situation = Situation(resources, request, space)
+    return Session(
+        turn_id=turn_id, space=space, situation=situation, history=history, pending=pending
+    )
 
 
 def _was_answered(pending: Pending, history: list[TurnRecord]) -> bool:

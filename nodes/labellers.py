@@ -29,8 +29,13 @@ class Labellers:
         """Whether a character's sentence promises a deed, or speaks as a chatbot."""
         return self._load("sentences", self._settings.memory.encoder)
 
+    @cached_property
+    def manners(self) -> Labeller:
+        """How a player treats the character."""
+        return self._load("manners", self._settings.memory.encoder)
+
     def warm_up(self) -> None:
-        _ = self.topics, self.wares, self.sentences
+        _ = self.topics, self.wares, self.sentences, self.manners
 
     def _load(self, name: str, encoder: str) -> Labeller:
         cache_dir = self._settings.model_dir / "classifiers"

@@ -71,7 +71,7 @@ def _tell(turn: Turn) -> Brief:
     last = [part for part in sentences(turn.text)[1:] if part.endswith("?")][-1:]
     is_asked = any(map(asks, statements(turn.text)))
     if is_asked or any(Question(part).wanted in ("person", "place", "time") for part in last):
-        reader = memory.reader(turn.space, turn.request)
+        reader = turn.reader
         with turn.stopwatch.stage("memory_read.retrieve"):
             answer = reader.answer(turn.text, turn.decision.act, turn.history)
     with turn.stopwatch.stage("memory_write.store"):

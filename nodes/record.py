@@ -6,9 +6,10 @@ from mindgate.decision import Act, Pending
 from mindgate.errors import ConflictError
 from mindgate.language.clauses import clauses
 from mindgate.language.lexicon import content, tokenize
-from mindgate.memory import TurnLog, TurnRecord
+from mindgate.memory import Progress, TurnLog, TurnRecord
 from mindgate.nodes import retries
 from mindgate.nodes.channel import Channel
+from mindgate.nodes.goals.planner import agenda_after
 from mindgate.nodes.mood import mood
 from mindgate.nodes.turn import Turn
 from mindgate.scene import SceneTurn
@@ -23,11 +24,12 @@ def keep_turn(turn: Turn, reply: TurnReply, pending: dict[str, Any], channel: Ch
         if turn.decision.act is Act.FORGET_ALL:  # a turn that erased its speaker leaves no trace
             return
         raise ConflictError("A saved game was loaded during this turn. Send it again.")
-    turn.resources.memory.note_progress(turn.space, turn.request)
+    turn.resources.memory.note_progress(turn.space, turn.request, turn.standing.tags)
     if turn.is_confided and turn.confiding.looks_back:
         _keep_last_news_quiet(turn)
     entry = _entry(turn, channel.heard(reply.response))
-    retries.note_finished(turn, reply, entry, pending, channel)
+    progress = _progress(turn, channel)
+    retries.note_finished(turn, reply, entry, pending, progress, channel)
     if channel.earlier:
         retries.log_again(turn.resources, turn.space, entry)
     else:
@@ -35,15 +37,23 @@ def keep_turn(turn: Turn, reply: TurnReply, pending: dict[str, Any], channel: Ch
         # A wish may be a fact, as "I want to be a knight" is, unless it is for something here.
         orders = [c.text for c in turn.reading.clauses if c.act == "order" and c.things]
         turn.resources.memory.observe(turn.space, entry, orders)
+    turn.resources.memory.standings.keep(turn.space, turn.request.user_id, progress)
     if turn.brief.is_about_itself and not entry.is_secret:
         for sentence in sentences(entry.response):
             if _is_own_account(sentence):
                 turn.resources.memory.remember_own(turn.space, turn.id, sentence)
 
 
+def keep_silence(turn: Turn, channel: Channel) -> None:
+    """An idle turn that says nothing isn't logged, though a goal may have unlocked something."""
+    memory = turn.resources.memory
+    memory.note_progress(turn.space, turn.request, turn.standing.tags)
+    memory.standings.keep(turn.space, turn.request.user_id, _progress(turn, channel))
+
+
 def left_open(turn: Turn, before: Pending | None, channel: Channel) -> dict[str, Any]:
     """The question that is open after this turn. One put to someone else stays open."""
-    is_overtaken = turn.request.kind == "character_line" or (
+    is_overtaken = turn.request.kind in ("character_line", "idle") or (
         turn.request.kind == "player_line" and before and before.speaker == turn.request.user_id
     )
     after = None if turn.pending or is_overtaken else before
@@ -66,6 +76,16 @@ def _keep_last_news_quiet(turn: Turn) -> None:
     telling = [earlier for earlier in latest if memory.told_in(turn.space, earlier.id)]
     for turn_id in {earlier.id for earlier in latest[:1] + telling[:1]}:
         memory.keep_quiet(turn.space, turn_id)
+
+
+def _progress(turn: Turn, channel: Channel) -> Progress:
+    """A goal isn't used up by a reply that never arrived."""
+    is_lost = channel.was_dropped and not (
+        channel.heard(str(turn.brief.response)) or turn.brief.commands
+    )
+    if is_lost or retries.will_be_repeated(turn, channel):
+        return Progress()
+    return Progress(change=turn.change, agenda=agenda_after(turn.situation, turn.decision))
 
 
 def _is_own_account(sentence: str) -> bool:

@@ -9,6 +9,7 @@ from mindgate.decision import CONVERSATION_ROUTE
 from mindgate.inference.models import Models
 from mindgate.memory import Memory
 from mindgate.nodes.classify.classifiers.registry import Classifiers
+from mindgate.nodes.goals.hearing import Hearing
 from mindgate.nodes.labellers import Labellers
 from mindgate.nodes.read.guard import Guard
 from mindgate.scope import Scope
@@ -41,6 +42,10 @@ class Resources:
     @cached_property
     def guard(self) -> Guard:
         return Guard(self.settings.guard, self.models)
+
+    @cached_property
+    def hearing(self) -> Hearing:
+        return Hearing(self.settings, self.models, self.characters)
 
     def space_of(self, ids: Ids) -> Space:
         """Where a request's data lives. An unknown character is an error."""

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from mindgate.decision import Act, Action
 from mindgate.errors import ConflictError
-from mindgate.memory import TurnLog, TurnRecord, refs
+from mindgate.memory import Progress, TurnLog, TurnRecord, refs
 from mindgate.nodes import memory_write, strategies
 from mindgate.nodes.brief import Brief
 from mindgate.nodes.channel import Channel, Sentence
@@ -37,6 +37,7 @@ class Finished(BaseModel):
     entry: TurnRecord
     pending: Record
     """The question that this turn asked, if any."""
+    progress: Progress = Progress()
     sentences: list[Sentence] = []
     audio: list[Asset] = []
     """Release 1 kept only this of the sentences."""
@@ -79,7 +80,12 @@ def respond(branch: Action, turn: Turn, earlier: Attempt | None) -> Brief:
 
 
 def note_finished(
-    turn: Turn, reply: TurnReply, entry: TurnRecord, pending: Record, channel: Channel
+    turn: Turn,
+    reply: TurnReply,
+    entry: TurnRecord,
+    pending: Record,
+    progress: Progress,
+    channel: Channel,
 ) -> None:
     if not turn.request.request_id:
         return
@@ -90,7 +96,9 @@ def note_finished(
         # Another turn's question holds that turn's words, and wouldn't be erased with it.
         asked = pending if pending.get("asked_in") == entry.id else {}
         sent = channel.sentences
-        attempt.finished = Finished(reply=reply, entry=entry, pending=asked, sentences=sent)
+        attempt.finished = Finished(
+            reply=reply, entry=entry, pending=asked, progress=progress, sentences=sent
+        )
     _keep(turn, attempt)
 
 
@@ -121,6 +129,7 @@ def complete(resources: Resources, space: Space, finished: Finished, checkpoint:
     if logged and (checkpoint.get("turn_id") == entry.id or not is_last):
         return {}
     log_again(resources, space, logged or entry)
+    resources.memory.standings.keep(space, entry.speaker, finished.progress)
     asked = {"pending": finished.pending} if finished.pending else {}
     return {"turn_id": entry.id, "space": space.ref, **asked} if is_last else {}
 

@@ -24,6 +24,8 @@ from mindgate.nodes import read as reading
 from mindgate.nodes import speak as speaking
 from mindgate.nodes.brief import Brief, Outcome
 from mindgate.nodes.converse.small_talk import in_context
+from mindgate.nodes.goals.briefs import speaking_goal, with_goal
+from mindgate.nodes.goals.reasoner import weigh
 from mindgate.nodes.route import actions
 from mindgate.nodes.turn import Turn
 from mindgate.scene import SceneTurn
@@ -72,7 +74,7 @@ def read(turn: Turn) -> reading.Reading:
 
 def decide(turn: Turn) -> Decision:
     if turn.request.kind != "say":
-        return classify.from_the_game()
+        return actions.with_commands(turn, weigh(turn, classify.from_the_game()))
     if turn.reading.flags:
         return flagged.decision(turn)
     decision = find("classify", confidences.classifier_for(turn))(turn)
@@ -81,7 +83,7 @@ def decide(turn: Turn) -> Decision:
     if decision.action == "route" and decision.route not in turn.catalog.routes:
         cure = suggest(decision.route, turn.catalog.routes)
         raise ConfigError(f"nodes.classify.strategy chose the unknown {decision.route!r}. {cure}")
-    return actions.with_commands(turn, decision)
+    return actions.with_commands(turn, weigh(turn, decision))
 
 
 def respond(branch: Action, turn: Turn) -> Brief:
@@ -89,20 +91,27 @@ def respond(branch: Action, turn: Turn) -> Brief:
         return flagged.brief(turn)
     if turn.request.is_written:
         return Brief(turn.request.prompt if turn.request.kind == "character_line" else "")
+    decision, goal = turn.decision, speaking_goal(turn)
     if isinstance(turn.request, SceneTurn):
-        return scene.brief(turn, turn.request)
-    if confidences.only_asks_for_silence(turn):
+        return with_goal(turn, goal, Brief()) if goal else scene.brief(turn, turn.request)
+    if confidences.only_asks_for_silence(turn) and not (goal or decision.wanted):
         return confidences.promise(turn)
     # Stored first, so that the fact is kept even when the work then fails.
     told = memory_write.store_told(turn) if turn.decision.told else []
-    if branch == "route" and turn.decision.orders:
+    outcome: Outcome
+    if (branch == "route" and decision.orders) or decision.wanted or decision.setbacks:
         outcome = actions.act(turn)
+    elif branch == "converse" and (goal or turn.request.kind == "idle"):
+        outcome = Brief()
     else:
         outcome = find(branch, turn.settings)(turn)
     if not isinstance(outcome, Outcome):
         raise ConfigError(f"nodes.{branch}.strategy returned no Outcome. Return mindgate.Outcome.")
     brief = outcome if isinstance(outcome, Brief) else _as_brief(outcome)
-    brief = confidences.with_promise(turn, in_context(turn, brief))
+    if goal:
+        brief = with_goal(turn, goal, brief)
+    elif turn.request.kind != "idle" and not decision.wanted:
+        brief = confidences.with_promise(turn, in_context(turn, brief))
     brief.memories = [*told, *brief.memories]
     return brief
 

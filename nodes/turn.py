@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Literal
 from mindgate.character import Character
 from mindgate.decision import Decision, Pending
 from mindgate.inference.chat import ChatModel, Priority
-from mindgate.memory import Confiding, Telling, TurnRecord
+from mindgate.memory import Change, Confiding, Reader, Standing, Telling, TurnRecord
 from mindgate.nodes.brief import Brief
+from mindgate.nodes.goals.situation import Situation
 from mindgate.nodes.read import Reading
 from mindgate.service_catalog.catalog import Catalog
 from mindgate.settings.nodes import NodeSettings
@@ -41,6 +42,7 @@ class Turn:
     stopwatch: Stopwatch
     cancel: Event
     """Set when the player interrupts or disconnects."""
+    situation: Situation
     reading: Reading = field(default_factory=Reading)
     brief: Brief = field(default_factory=Brief)
     """The branch's result, for `speak`."""
@@ -57,6 +59,31 @@ class Turn:
         """What this speaker said, without the game's cues and the rest of a group."""
         spoken = (t for t in self.history if t.kind in ("say", "player_line"))
         return [t for t in spoken if t.speaker == self.request.user_id]
+
+    @property
+    def change(self) -> Change | None:
+        """What the player's manner, and the goals that fire, do to the standing."""
+        if not (self.reading.manner or self.decision.fired):
+            return None
+        goals = [goal for goal in self.character.goal if goal.name in self.decision.fired]
+        return Change(
+            turn_id=self.id,
+            moment=self.situation.now,
+            manner=self.reading.manner,
+            goals=self.decision.fired,
+            tags=[tag for goal in goals for tag in goal.unlock],
+            affinity=sum(goal.affinity for goal in goals),
+        )
+
+    @property
+    def standing(self) -> Standing:
+        """As it will be after this turn."""
+        return self.situation.standing.after(self.change)
+
+    @property
+    def reader(self) -> Reader:
+        """Also draws on the lore that this very turn opens."""
+        return self.resources.memory.reader(self.space, self.request, self.standing)
 
     @property
     def catalog(self) -> Catalog:

@@ -8,7 +8,7 @@ import { emit, newTurn, setTurns, state, updateTurn } from "./state.js";
 // words, and a copy in the browser would outlive an erasure.
 const MEASURES = [
   "confidence", "calibrated", "decided_by", "candidates", "timings", "latency_ms",
-  "emotion", "intensity", "gesture", "flags",
+  "emotion", "intensity", "gesture", "flags", "affinity", "goal",
 ];
 
 export function keepMeasures(turn) {

@@ -54,7 +54,8 @@ export function turnView(turn) {
     trace.setAttribute("aria-current", turn === state.selected);
     trace.tabIndex = turn === state.selected || !state.selected?.action ? 0 : -1;
     drawTrace([turn.action, turn.latency_ms], () => turn.action && traceParts(turn));
-    drawFace([turn.emotion, turn.intensity, turn.gesture, turn.flags], () => faceParts(turn));
+    const { emotion, intensity, gesture, flags, affinity, goal } = turn;
+    drawFace([emotion, intensity, gesture, flags, affinity, goal], () => faceParts(turn));
     const canReplay = !turn.isLive && turn.speech.length > 0;
     drawNotes([note(turn), canReplay], () => [
       canReplay && quietButton("speaker", "Play again", () => replay(turn)),
@@ -66,6 +67,7 @@ export function turnView(turn) {
 }
 
 function saidParts({ kind, prompt, pictures }) {
+  if (kind === "idle") return html("p", {}, html("em", {}, "Nobody spoke"));
   return [
     html("span", { class: kind === "cue" ? "heading" : "unseen" }, kind === "cue" ? "Cue" : "You:"),
     pictures.map(({ url, file }) => html("img", { src: url, alt: file.name })),
@@ -86,7 +88,7 @@ function traceParts(turn) {
   ];
 }
 
-function faceParts({ emotion = "neutral", intensity, gesture, flags = [] }) {
+function faceParts({ emotion = "neutral", intensity, gesture, flags = [], affinity, goal }) {
   const badge = (kind, label, text) =>
     html("span", { class: `badge ${kind}`, title: label },
       html("span", { class: "unseen" }, `${label}: `), text);
@@ -94,6 +96,8 @@ function faceParts({ emotion = "neutral", intensity, gesture, flags = [] }) {
     flags.map((flag) => badge("failed", "The guard", `flagged: ${flag}`)),
     emotion !== "neutral" && badge("", "Emotion", `${emotion} ${percent(intensity)}`),
     gesture && badge("", "Gesture", gesture),
+    goal && badge("", "Goal", goal),
+    Boolean(affinity) && badge("", "Standing", `affinity ${affinity}`),
   ];
 }
 

@@ -12,7 +12,17 @@ from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
-from mindgate.gateway.http import console, events, jobs, memories, overview, saves, tokens, turns
+from mindgate.gateway.http import (
+    console,
+    events,
+    jobs,
+    memories,
+    overview,
+    saves,
+    standing,
+    tokens,
+    turns,
+)
 from mindgate.gateway.http.errors import ErrorReply, Failures, handle_errors
 from mindgate.gateway.http.gate import Gate, OriginGuard
 from mindgate.gateway.http.limits import Limits
@@ -59,7 +69,7 @@ def create_app(mind: Mind) -> FastAPI:
             expose_headers=["*"],
         )
     app.add_middleware(OriginGuard, served_host=settings.host, allowed_origins=origins)
-    for module in (turns, overview, memories, events, saves, jobs, tokens, console):
+    for module in (turns, overview, memories, events, standing, saves, jobs, tokens, console):
         app.include_router(module.router)
     monitor(app)
     return app

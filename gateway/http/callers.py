@@ -33,6 +33,9 @@ class Caller:
     def own_scene(self, scene: SceneRequest) -> SceneRequest:
         return scene
 
+    def check_is_the_game(self, reason: str, group_id: str) -> None:
+        """Refuses, for this reason, a player who doesn't stand in for the game."""
+
     def own_id(self, some_id: str, space: Space | None) -> str:
         """Another's id becomes a blank one, so that it gets the very reply of an unknown id."""
         return some_id if space and self.reaches(space.scope) else ""
@@ -82,23 +85,19 @@ class Player(Caller):
                 "A player can't direct a group's character. Send the cue with the admin key."
             )
         if turn.game_time or turn.kind == "character_line":
-            self._check_plays_alone(turn)
+            reason = "`game_time` and a `character_line` are the game's to send."
+            self.check_is_the_game(reason, turn.group_id)
         return turn.model_copy(update={"user_name": self.own_name(turn, turn.user_name)})
 
     def own_scene(self, scene: SceneRequest) -> SceneRequest:
-        if scene.group_id or not self._grant.plays_alone:
-            raise ForbiddenError(
-                "A scene is the game's to start. Use the admin key or, outside a group, a token "
-                "with `plays_alone`."
-            )
+        self.check_is_the_game("A scene is the game's to start.", scene.group_id)
         turn = self.own_turn(TurnRequest(prompt="scene", **scene.for_turn(scene.agent_ids[0])))
         return scene.model_copy(
             update=turn.model_dump(include={"user_id", "user_name", "world_id"})
         )
 
-    def _check_plays_alone(self, turn: TurnRequest) -> None:
-        if turn.group_id or not self._grant.plays_alone:
+    def check_is_the_game(self, reason: str, group_id: str) -> None:
+        if group_id or not self._grant.plays_alone:
             raise ForbiddenError(
-                "`game_time` and a `character_line` are the game's to send. Use the admin key or, "
-                "outside a group, a token with `plays_alone`."
+                f"{reason} Use the admin key or, outside a group, a token with `plays_alone`."
             )

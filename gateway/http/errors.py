@@ -52,7 +52,8 @@ def explain(error: Exception) -> tuple[int, ErrorReply]:
 
 def _describe(error: RequestValidationError) -> str:
     problems = [problem | {"loc": problem["loc"][1:]} for problem in error.errors()]
-    if any(problem["type"] == "json_invalid" or not problem["loc"] for problem in problems):
+    whole = (p["type"] for p in problems if p["type"] == "json_invalid" or not p["loc"])
+    if any(kind != "value_error" for kind in whole):
         return "The body isn't a JSON object. Send one, with Content-Type: application/json."
     return describe_problems(problems)
 

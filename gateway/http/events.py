@@ -1,6 +1,7 @@
 """What the game reports: events in the world, and how commands ended."""
 
 from fastapi import APIRouter
+from pydantic import BaseModel
 
 from mindgate.gateway.events import CommandResult
 from mindgate.gateway.http.parameters import Limit, QueryId, QueryIds, TheCaller, TheMind
@@ -13,6 +14,10 @@ router = APIRouter(tags=["world"])
 
 class Recorded(Done):
     id: str
+
+
+class FlagList(BaseModel):
+    flags: list[str]
 
 
 @router.post("/v1/events")
@@ -34,11 +39,22 @@ def list_events(
     return mind.events.page(world_id, agent_id, limit, cursor)
 
 
+@router.get("/v1/flags", openapi_extra=PLAYERS)
+def list_flags(ids: QueryIds, mind: TheMind, caller: TheCaller) -> FlagList:
+    """The flags that hold in a world."""
+    caller.check_is_the_game("A world's flags are the game's to read.", ids.group_id)
+    return FlagList(flags=mind.events.flags(ids.world_id))
+
+
 @router.post("/v1/commands/{command_id}/result", openapi_extra=PLAYERS)
 def report_command(
     command_id: str, result: CommandResult, mind: TheMind, caller: TheCaller
 ) -> Done:
     """Say how a game action ended. The same report may be repeated; a different one is a 409."""
     space = mind.events.space_of(command_id)
-    mind.command_result(caller.own_id(command_id, space), result.outcome, result.detail)
+    command_id = caller.own_id(command_id, space)
+    if space and result.outcome == "succeeded" and mind.events.changes_flags(command_id):
+        group_id = space.scope.owner if space.scope.kind == "group" else ""
+        caller.check_is_the_game("A success that changes flags is the game's to report.", group_id)
+    mind.command_result(command_id, result.outcome, result.detail)
     return Done()

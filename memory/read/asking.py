@@ -23,6 +23,7 @@ class Asking:
     """In the order in which they were unlocked."""
     passing: Sequence[Hit] = ()
     """What the character knows for this turn only."""
+    affinity: int = 0
 
     def days_since(self, at: datetime, game_time: float) -> int:
         """By the game's time where both moments have one, and otherwise by the clock."""

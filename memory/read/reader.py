@@ -106,8 +106,8 @@ class Reader:
     def happenings(self, limit: int) -> list[Fact]:
         """What there is to gossip about: the latest events, then lore, the last unlocked first."""
         events = list(islice(latest_events(self.asking), limit))
-        unlocked = set(self.asking.unlocked)
-        lore = (f for f in self.asking.indexes[1] if isinstance(f, Lore) and f.is_known(unlocked))
+        earned = set(self.asking.unlocked), self.asking.affinity
+        lore = (f for f in self.asking.indexes[1] if isinstance(f, Lore) and f.is_known(*earned))
         known = [*events, *nlargest(limit - len(events), lore, key=self.asking.freshness)]
         return list(map(self.asking.as_of_now, known))
 

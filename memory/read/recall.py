@@ -111,7 +111,7 @@ class Recall:
 
     def admits(self, hit: Hit, question: Question, asking: Asking) -> bool:
         fact = hit.fact
-        if isinstance(fact, Lore) and not fact.is_known(set(asking.unlocked)):
+        if isinstance(fact, Lore) and not fact.is_known(set(asking.unlocked), asking.affinity):
             return False
         latest = history.latest(hit.index, fact)
         if latest.has_expired(self._kit.clock()):

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice
+from typing import Self
 
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, Field, field_validator, model_validator
 
 from mindgate.language.lexicon import as_sentence, tokenize, verb_forms
 from mindgate.language.naming import ME, renamed, to_pronoun
@@ -14,6 +15,7 @@ from mindgate.language.syntax import verb_at
 from mindgate.memory.fact import Happening
 from mindgate.memory.toolkit import Toolkit
 from mindgate.memory.world.clock import world_space
+from mindgate.memory.world.flags import FlagBoard
 from mindgate.scope import Scope
 from mindgate.storage import Record, Space, Storage, new_id
 from mindgate.storage.kinds import FACTS
@@ -26,7 +28,9 @@ _UNNAMED_PLAYER = "someone else"
 
 
 class EventReport(Incoming):
-    text: Text = Field(max_length=MAX_EVENT_CHARACTERS, description="What happened.")
+    text: Text = Field(
+        "", max_length=MAX_EVENT_CHARACTERS, description="What happened. Unset, only flags change."
+    )
     world_id: Id = Field("default", description="Which world or playthrough.")
     witnesses: IdList = Field([], description="Who saw it, by agent_id. Unset, every character.")
     subject: Id = Field("", description='The thing whose state this sets, as in "key.location".')
@@ -35,6 +39,16 @@ class EventReport(Incoming):
     game_time: float = Field(
         0, ge=0, le=1e12, description="Seconds since the world began. Unset, the last one given."
     )
+    sets: IdList = Field([], description='Flags that hold from now on, such as "gate.open".')
+    clears: IdList = Field([], description="Flags that no longer do. `at.*` is all of `at.`.")
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if not (self.text or self.sets or self.clears):
+            raise ValueError("text is missing. Say what happened, or give `sets` or `clears`")
+        if any("*" in flag for flag in self.sets):
+            raise ValueError("sets: only flags to be cleared may end in *. Name each flag")
+        return self
 
     @field_validator("text")
     @classmethod
@@ -114,24 +128,28 @@ class _Witnessed(Space):
 
 
 class Blackboard:
-    def __init__(self, storage: Storage, kit: Toolkit) -> None:
-        self._storage, self._kit = storage, kit
+    def __init__(self, storage: Storage, kit: Toolkit, flags: FlagBoard) -> None:
+        self._storage, self._kit, self._flags = storage, kit, flags
         self._names: dict[str, str] = {}
 
     def introduce(self, agent_id: str, name: str) -> None:
         """A character says "I" where an event has its name."""
         self._names[agent_id] = name
 
-    def record(self, report: EventReport) -> Event:
+    def record(self, report: EventReport) -> Event | None:
+        """None for a report with no text, which only changes flags."""
         space, vectors = self._space(report.world_id), self._kit.vectors
         with space.lock():
+            self._flags.change(report.world_id, report.sets, report.clears)
             self._kit.game_clock.set(report.world_id, report.game_time)
+            if not report.text:
+                return None
             event = Event(
                 id=new_id(),
                 at=self._kit.clock(),
                 supersedes=list(_replaced_by(report, space)),
                 game_time=self._kit.game_clock.now(report.world_id, report.game_time),
-                **report.model_dump(exclude={"world_id", "game_time"}),
+                **report.model_dump(exclude={"world_id", "game_time", "sets", "clears"}),
             )
             vector = vectors.pack(vectors.embed([event.narrated], "passage"))[0]
             # `session_id` is the one field by which storage can select records.

@@ -23,7 +23,7 @@ def converse(turn: Turn) -> Brief:
     brief = Brief.saying(Line(wording.lost_for_words), purpose="chat")
     if not turn.character.is_natural:  # a natural reply's facts depend on its topic
         with turn.stopwatch.stage("converse.retrieve"):
-            reader = turn.resources.memory.reader(turn.space, turn.request)
+            reader = turn.reader
             brief.known = reader.relevant(turn.text, _FACTS)
     return brief
 

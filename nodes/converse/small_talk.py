@@ -44,7 +44,7 @@ def in_context(turn: Turn, brief: Brief) -> Brief:
         brief.lines = [Line(turn.character.wording.sympathy)]
     if not turn.character.is_natural or brief.quotes:
         return brief
-    reader = turn.resources.memory.reader(turn.space, turn.request)
+    reader = turn.reader
     if not is_said:
         return replace(brief, known=reader.relevant(turn.text, _IN_MIND))
     if brief.answer and _is_beside_the_point(turn, brief.answer):

@@ -13,7 +13,7 @@ from mindgate.wording import Line
 
 def memory_read(turn: Turn, quotes: bool | None = None) -> Brief:
     wording, question, act = turn.character.wording, Question(turn.text), turn.decision.act
-    reader = turn.resources.memory.reader(turn.space, turn.request)
+    reader = turn.reader
     if happened := reader.news(turn.text):
         return Brief(purpose="answer", answer=happened, quotes=quotes)
     is_summary = question.about == [] or (

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from mindgate.language.erasing import orders_erasure
 from mindgate.language.lexicon import content
 from mindgate.language.statements import segments
+from mindgate.memory import Manner
 from mindgate.nodes.read import answers
 from mindgate.nodes.read.clauses import Clause, read_clauses
 from mindgate.nodes.read.feelings import feeling_in
+from mindgate.nodes.read.manners import manner_of
 from mindgate.nodes.read.pointing import Scene
 from mindgate.text import words
 from mindgate.turn import Emotion, Thing
@@ -35,6 +37,8 @@ class Reading:
     emotion: Emotion = "neutral"
     emotion_strength: float = 0.0
     flags: list[str] = field(default_factory=list)
+    manner: Manner = ""
+    """How the player treats the character."""
     clauses: Sequence[Clause] = field(default_factory=list)
     text: str = ""
     """The message, put so that it stands alone: "My name is Bram." for a bare "Bram"."""
@@ -79,7 +83,7 @@ class _WhenNeeded(Sequence[_Item]):
 
 
 def read(turn: "Turn") -> Reading:
-    if turn.request.kind == "character_line":  # it is read if the player answers it
+    if turn.request.kind in ("character_line", "idle"):  # a line is read if the player answers it
         return Reading(text=turn.request.prompt)
     request, speech = turn.request, turn.resources.classifiers.speech()
     scene, prompt = Scene(request.things, turn.history), request.prompt
@@ -117,7 +121,8 @@ def _with_tone(turn: "Turn", reading: Reading) -> Reading:
         return reading
     emotion, strength = feeling_in(resources.models, prompt)
     flags = resources.guard.flags(prompt)
-    return replace(reading, emotion=emotion, emotion_strength=strength, flags=flags)
+    manner = manner_of(turn, flags)
+    return replace(reading, emotion=emotion, emotion_strength=strength, flags=flags, manner=manner)
 
 
 STRATEGIES = {"default": read}

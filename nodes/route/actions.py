@@ -1,10 +1,14 @@
 """Game actions: routes whose back end is the game. They come back as commands."""
 
+from dataclasses import replace
+
 from mindgate.character import ActionArgument, Character, GameAction
 from mindgate.decision import Decision, Order, Pending
 from mindgate.language.clauses import clauses
 from mindgate.language.parser import parse
 from mindgate.nodes.brief import Brief, Purpose
+from mindgate.nodes.goals.obstacles import in_the_way, setbacks
+from mindgate.nodes.goals.planner import planned
 from mindgate.nodes.read.pointing import Scene
 from mindgate.nodes.read.restating import as_deed
 from mindgate.nodes.route.arguments import Arguments
@@ -30,12 +34,17 @@ def arguments_of(turn: Turn, action: GameAction, scene: Scene | None = None) -> 
 def with_commands(turn: Turn, decision: Decision) -> Decision:
     """Checks a decision's orders, and makes their commands unless something must be asked first."""
     action = action_named(turn.character, decision.route) if decision.action == "route" else None
-    if action is None:
+    if action is None and not decision.wanted:
         return decision
+    orders = [order for order in decision.orders if not order.is_step]  # steps are found anew
     # A lesson, or a classifier of the user's choosing, names the action and no more.
-    text = decision.text or turn.request.prompt
-    orders = decision.orders or arguments_of(turn, action).find(parse(text)[:])
-    decision = decision.model_copy(update={"orders": [_checked(turn, order) for order in orders]})
+    if action and not decision.orders:
+        orders = arguments_of(turn, action).find(parse(decision.text or turn.request.prompt)[:])
+    turn = replace(turn, decision=decision)
+    orders = [_checked(turn, order) for order in orders]
+    if any(missing(turn, order) for order in orders if order.is_doable):
+        return decision.model_copy(update={"orders": orders})
+    decision = planned(turn, orders)
     if turn.request.route_only or _question(turn, decision):
         return decision
     doable = (order for order in decision.orders if not order.refusal)
@@ -44,9 +53,20 @@ def with_commands(turn: Turn, decision: Decision) -> Decision:
 
 
 def act(turn: Turn) -> Brief:
+    """After a plan has failed, the character first says how."""
+    brief = _acting(turn)
+    if failures := setbacks(turn):
+        brief.purpose, brief.lines = "notice", [*map(Line.of, failures.values()), *brief.lines]
+        brief.source_turns += list(failures)
+    return brief
+
+
+def _acting(turn: Turn) -> Brief:
     decision, wording = turn.decision, turn.character.wording
     doable = [order for order in decision.orders if not order.refusal]
-    refusals = [_refusal(turn, order) for order in decision.orders if order.refusal]
+    refusals = [
+        line for order in decision.orders if order.refusal for line in _refusals(turn, order)
+    ]
     if question := _question(turn, decision):
         pending = turn.waiting_for("input")
         kept = pending.decision.model_copy(update={"orders": doable})
@@ -55,7 +75,11 @@ def act(turn: Turn) -> Brief:
         lines = [*refusals, question]
         return Brief(purpose="notice", lines=lines, status="needs_input", pending=pending)
     if not doable:
-        return Brief(purpose="refuse", lines=refusals, status="unavailable")
+        # The model would turn any reason into a bare "I can't".
+        has_reason = any(order.refusal in ("unwilling", "blocked") for order in decision.orders)
+        return Brief(
+            purpose="notice" if has_reason else "refuse", lines=refusals, status="unavailable"
+        )
     says = [_action(turn, order).says for order in doable]
     lines = [
         Line(own or wording.acting, **_spoken(turn, order))
@@ -91,8 +115,10 @@ def _checked(turn: Turn, order: Order) -> Order:
     request, action = turn.request, action_named(turn.character, order.action)
     if action is None:
         return order.refused("unserved")
-    if request.restrict_actions and action.name not in request.allowed_actions:
+    if not request.allows(action.name):
         return order.refused("not_now")
+    if not turn.situation.is_willing(action, turn.standing):
+        return order.refused("unwilling")
     argument = None if order.refusal else missing(turn, order)
     if argument and argument.type == "thing" and not candidates(turn, order, argument):
         return order.refused("not_now")
@@ -148,10 +174,16 @@ def _deed(turn: Turn, order: Order) -> str:
     return " ".join(names).replace("_", " ")
 
 
+def _refusals(turn: Turn, order: Order) -> list[Line]:
+    return in_the_way(turn, order) if order.refusal == "blocked" else [_refusal(turn, order)]
+
+
 def _refusal(turn: Turn, order: Order) -> Line:
     wording = turn.character.wording
     if order.refusal == "not_now":
         return Line(wording.cannot_act)
+    if order.refusal == "unwilling":
+        return Line(wording.unwilling)
     deed = next(filter(None, map(as_deed, clauses(order.text))), "")
     if order.refusal == "absent":
         is_part = sum(other.text == order.text for other in turn.decision.orders) > 1

@@ -80,10 +80,7 @@ class Arguments:
         return bool(phrase.preposition) and not phrase.is_general
 
     def allowed(self, argument: ActionArgument) -> list[str]:
-        if argument.type == "choice":
-            return argument.values
-        kinds = {kind.casefold() for kind in argument.kinds}
-        return [t.id for t in self.around.things if not kinds or t.kind.casefold() in kinds]
+        return argument.allowed(self.around.things)
 
     @cached_property
     def _named(self) -> list[ActionArgument]:

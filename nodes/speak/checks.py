@@ -173,7 +173,7 @@ class Checks:
             return False
         said, known = set(terms(sentence)), list(self._direction.evidence)
         if not said <= set(terms(self._evidence)):
-            reader = memory.reader(turn.space, turn.request)
+            reader = turn.reader
             facts = [*reader.events_about(sentence, 1), *reader.relevant(sentence, 1)]
             asker, today = turn.request.user_id, turn.resources.clock().date()
             known += [fact.as_said_to(asker, today) for fact in facts if fact.is_authored]

@@ -19,6 +19,7 @@ from mindgate.inference.chat import Generation
 from mindgate.language.lexicon import terms
 from mindgate.memory import TurnRecord
 from mindgate.nodes.speak.directions import Direction
+from mindgate.nodes.speak.regard import regard
 from mindgate.nodes.speak.stage_directions import spoken
 from mindgate.nodes.turn import Turn
 from mindgate.scene import SceneTurn
@@ -71,7 +72,9 @@ def generate(
     """Stream free prose. `notes` are lines of background, such as facts."""
     request = turn.request
     scene = [f"What you see now: {request.world_context}"] if request.world_context else []
-    last = "\n".join([*scene, *notes, _line(turn, request.kind, request.user_name, turn.text)])
+    said = [_line(turn, request.kind, request.user_name, turn.text)] if turn.text else []
+    said += [_line(turn, "cue", "", turn.brief.direction)] if turn.brief.direction else []
+    last = "\n".join([*scene, *notes, *regard(turn), *said])
     start = [SystemMessage(f"{turn.character.persona}\n{_MANNER}"), *_own_talk(turn.character)]
     history = history and not isinstance(request, SceneTurn)
     return _stream(turn, start, last, Generation(request.max_tokens, temperature), history)
@@ -80,7 +83,11 @@ def generate(
 def directed(turn: Turn, direction: Direction, temperature: float) -> Generator[str, None, None]:
     """Stream a reply that follows a direction."""
     request = turn.request
-    said = [] if request.kind == "cue" else [_line(turn, "say", request.user_name, turn.text)]
+    said = (
+        []
+        if request.kind in ("cue", "idle")
+        else [_line(turn, "say", request.user_name, turn.text)]
+    )
     scene = f" Around you: {seen}" if (seen := _in_sight(turn)) else ""
     generation = Generation(
         min(request.max_tokens, _DIRECTED_TOKENS),
@@ -88,7 +95,7 @@ def directed(turn: Turn, direction: Direction, temperature: float) -> Generator[
         repetition_penalty=_REPETITION_PENALTY,
         opening=direction.opening,
     )
-    last = "\n".join([*said, f"[{direction.text}{scene}]"])
+    last = "\n".join([*said, f"[{' '.join([direction.text, *regard(turn)])}{scene}]"])
     # Before other characters, the model mustn't see what the player said to this one alone.
     is_private = not isinstance(request, SceneTurn)
     return _stream(turn, _directed_start(turn.character), last, generation, history=is_private)
@@ -167,7 +174,7 @@ def _exchange(turn: Turn, record: TurnRecord) -> list[BaseMessage]:
     reply = AIMessage(_clipped(record.response))
     if record.kind in ("player_line", "scene") and record.prompt:
         return [said]
-    if record.kind in ("character_line", "scene") and record.response:
+    if record.kind in ("character_line", "scene", "idle") and record.response:
         return [reply]
     return [said, reply] if record.prompt and record.response else []
 

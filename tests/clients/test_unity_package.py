@@ -5,7 +5,12 @@ from mindgate.gateway.http.app import create_app
 from mindgate.nodes.channel import Sentence, Token
 from mindgate.turn import Viseme
 
-SCHEMA_NAMES = {"Job": "JobReply", "GatewayError": "ErrorReply", "WorldEvent": "EventReport"}
+SCHEMA_NAMES = {
+    "Job": "JobReply",
+    "GatewayError": "ErrorReply",
+    "WorldEvent": "EventReport",
+    "Standing": "StandingReply",
+}
 NOT_SENT = {"TurnRequest": {"route_only"}}
 NEED_DOUBLES = {"game_time"}  # a float loses whole seconds after half a year
 CS_TYPES = {"string": "String", "boolean": "Boolean", "integer": "Int32", "number": "Single"}

@@ -155,6 +155,17 @@ def test_an_event_goes_to_its_witnesses_in_the_characters_world(play):
     assert (witnessed("default"), witnessed("innkeeper")) == (["The bell rang."], [])
 
 
+def test_flags_standing_and_idle_turns(play):
+    game = play()
+    game.ask("ReportEvent", {"sets": ["night"]}, answer="done")
+    assert game.ask("GetFlags", answer="flags") == ["night"]
+    game.do("SetStanding", 40, "cellar")
+    standing = game.ask("GetStanding", answer="standing")
+    assert standing == {"affinity": 40, "tags": ["cellar"], "goals": []}
+    reply = game.ask("Idle", answer="reply")
+    assert (reply["response"], reply["affinity"]) == ("", 40)
+
+
 def test_the_sample_plays(play, wait_until):
     game = play()
 

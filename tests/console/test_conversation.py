@@ -32,6 +32,7 @@ def test_a_reply_shows_its_face_and_flags(console):
     turn = console.say("i want to kill myself")
     shown = ["flagged: self_harm", "Emotion: sadness", "Gesture: sigh"]
     expect(turn.locator(".badge")).to_contain_text(shown)
+    expect(console.say("you useless fool")).to_contain_text("affinity -10")
 
 
 def test_stopping_keeps_only_whole_sentences(console, actor, api):

@@ -105,6 +105,12 @@ namespace Mindgate
         /// <summary>Tell the character a line that the player picked from a menu. It gets no reply.</summary>
         public void PlayerLine(string line) => StartTurn("player_line", line, null);
 
+        /// <summary>Let a goal move the character to speak or act. It does nothing while a reply is under way.</summary>
+        public void Idle()
+        {
+            if (!IsBusy) StartTurn("idle", "", null);
+        }
+
         /// <summary>Stop the reply. The character remembers only the sentences that onSentence gave.</summary>
         public void Cancel() => Cancel(_sentencesHeard);
 
@@ -127,6 +133,17 @@ namespace Mindgate
         /// <summary>Tell how an action ended. Until then, the character doesn't remember it as done.</summary>
         public void ReportResult(Command command, CommandOutcome outcome, string detail = "") =>
             _gateway.Report(command, outcome, detail, Fail);
+
+        public void GetStanding(Action<Standing> done, Action<GatewayError> failed = null) =>
+            _gateway.Get("/v1/standing" + CurrentIds.Query(MemoryScope.Player), done, failed ?? Fail);
+
+        /// <summary>Replace both the affinity toward this player and the unlocked tags.</summary>
+        public void SetStanding(int affinity, params string[] tags) =>
+            _gateway.Set(CurrentIds.Query(MemoryScope.Player), new Standing { affinity = affinity, tags = tags }, Fail);
+
+        /// <summary>Get the flags that hold in this world.</summary>
+        public void GetFlags(Action<string[]> done, Action<GatewayError> failed = null) =>
+            _gateway.Get<FlagList>("/v1/flags" + CurrentIds.Query(MemoryScope.World), list => done(list.flags), failed ?? Fail);
 
         /// <summary>Get the memory as one string, for the game's save file.</summary>
         public void Save(MemoryScope scope, Action<string> done, Action<GatewayError> failed = null) =>

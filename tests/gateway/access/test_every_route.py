@@ -25,10 +25,11 @@ FOR_PLAYERS = [  # in an order that lets each succeed
     "POST /v1/memories",
     "PATCH /v1/memories/{fact_id}",
     "DELETE /v1/memories/{fact_id}",
+    "GET /v1/standing",
     "GET /v1/state",
     "DELETE /v1/state",
 ]
-FOR_WHO_PLAYS_ALONE = ["POST /v1/scenes"]
+FOR_WHO_PLAYS_ALONE = ["POST /v1/scenes", "PUT /v1/standing", "GET /v1/flags"]
 # Unknown fields are ignored, so this one body is valid everywhere.
 BODY = {"prompt": "What is my vault code?", "text": "I am a goose.", "outcome": "failed"}
 BODY["agent_ids"] = ["default", "innkeeper"]

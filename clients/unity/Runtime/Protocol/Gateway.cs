@@ -65,6 +65,17 @@ namespace Mindgate
             InOrder("POST", $"/v1/commands/{command.id}/result", Transport.ToJson(result), _ => { }, failed);
         }
 
+        public void Get<T>(string path, Action<T> done, Action<GatewayError> failed) where T : class =>
+            InOrder("GET", path, null, reply =>
+            {
+                T message = Parse<T>(reply);
+                if (message == null) failed(NotAGateway(reply));
+                else done(message);
+            }, failed);
+
+        public void Set(string query, Standing standing, Action<GatewayError> failed) =>
+            InOrder("PUT", "/v1/standing" + query, Transport.ToJson(standing), _ => { }, failed);
+
         public void Save(string query, Action<string> done, Action<GatewayError> failed) =>
             InOrder("GET", "/v1/state" + query, null, reply =>
             {

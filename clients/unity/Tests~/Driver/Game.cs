@@ -45,6 +45,10 @@ internal sealed class Game
             case "Cue": _character.Cue(text); break;
             case "CharacterLine": _character.CharacterLine(text); break;
             case "PlayerLine": _character.PlayerLine(text); break;
+            case "Idle": _character.Idle(); break;
+            case "GetStanding": _character.GetStanding(standing => Tell("standing", Plain(standing)), failed); break;
+            case "SetStanding": _character.SetStanding(Convert.ToInt32(first), (string)second); break;
+            case "GetFlags": _character.GetFlags(flags => Tell("flags", flags), failed); break;
             case "Cancel": _character.Cancel(); break;
             case "CancelAt": _character.Cancel(Convert.ToInt32(first)); break;
             case "CancelJob": _character.CancelJob(text); break;

@@ -23,6 +23,8 @@ namespace Mindgate
         public Command[] commands;
         public string player_emotion;
         public string[] flags;
+        public int affinity;
+        public string goal;
         public string emotion;
         public float intensity;
         public string gesture;

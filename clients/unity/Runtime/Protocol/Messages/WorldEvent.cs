@@ -24,6 +24,10 @@ namespace Mindgate
         /// <summary>Seconds since the world began. 0: the last time given.</summary>
         public double game_time;
 
+        /// <summary>Flags that hold from now on, and flags that no longer do.</summary>
+        public string[] sets;
+        public string[] clears;
+
         internal WorldEvent In(string world)
         {
             var copy = (WorldEvent)MemberwiseClone();
