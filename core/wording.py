@@ -30,6 +30,14 @@ class Wording(Section):
     welcome: Lines = ["You're welcome."]
     never_heard_of: Lines = ["I don't know what you mean. I've never heard of that."]
     no_news: Lines = ["I haven't heard anything more."]
+    # A player who has come back
+    welcome_back: Lines = ["Welcome back."]
+    ask_after: Lines = ["Any word of {subject}?"]
+    any_news: Lines = ["Any news?"]
+    not_forgotten: Lines = ["I haven't forgotten."]
+    last_time: Lines = ["I remember our last talk."]
+    you_told: Lines = ["You told me that {facts}."]
+    you_asked: Lines = ['You asked, "{words}"']
     # Scenes
     ask_news: Lines = ["Have you heard any news?"]
     ask_about: Lines = ["What have you heard about {topic}?"]

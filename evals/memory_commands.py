@@ -65,16 +65,35 @@ def passing(
     show: Annotated[bool, typer.Option("--show", help="List what each message gave.")] = False,
     config: Config = None,
 ) -> None:
-    """What LangMem stores of facts said in passing, and what it invents."""
+    """What is kept of facts said in passing, and of messages that state none."""
     from mindgate.evals.memory_passing import Remark, evaluate
     from mindgate.evals.memory_rows import DATA
 
     remarks = read_jsonl(file or DATA / "passing.jsonl", Remark)
-    with scratch_mind(config) as mind:
+    with scratch_mind(config, **no_chat_model()) as mind:
         report = evaluate(mind, with_progress(remarks, "Observing"))
     for row in report.rows if show else ():
         typer.echo(f"{row.prompt} | {' '.join(row.facts)}", err=True)
     _print(report, without="rows")
+
+
+@app.command()
+def reflections(
+    file: Annotated[Path | None, typer.Argument(help="Talks. Unset, the built-in ones.")] = None,
+    scripted: Annotated[
+        bool, typer.Option("--scripted", help="Give LangMem no chat model.")
+    ] = False,
+    config: Config = None,
+) -> None:
+    """Print each talk with its reflection and what is said on return, for a judge to read."""
+    from mindgate.evals.memory_reflections import Talk, report, settings_for
+    from mindgate.evals.memory_rows import DATA
+
+    talks = read_jsonl(file or DATA / "reflections.jsonl", Talk)
+    with scratch_mind(config, **settings_for(scripted=scripted)) as mind:
+        mind.warm_up()
+        for section in report(mind, talks):
+            typer.echo(section)
 
 
 @app.command()

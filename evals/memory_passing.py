@@ -1,4 +1,4 @@
-"""Facts said in passing: what LangMem stores of them, and what it invents."""
+"""Facts said in passing: which are kept, and whether a question then finds them."""
 
 from collections.abc import Iterable
 
@@ -7,17 +7,13 @@ from pydantic import BaseModel
 from mindgate.evals.memory_rows import Row, Share
 from mindgate.gateway.mind import Mind
 from mindgate.memory.turn_log import TurnLog, TurnRecord
-from mindgate.memory.write.writer import Telling
 from mindgate.scope import Scope
-from mindgate.storage import Space
-
-_DRAIN_LIMIT_S = 600
 
 
 class Remark(BaseModel):
     prompt: str
     question: str = ""
-    """Unset where the message states nothing, so that any fact is an invention."""
+    """Unset where the message states nothing."""
     expect: list[list[str]] = []
 
 
@@ -25,19 +21,15 @@ class Observed(BaseModel):
     prompt: str
     facts: list[str]
     is_stored: bool
-    right_before: bool
-    right_after: bool
+    is_answered: bool
 
 
 class PassingReport(BaseModel):
     stored: Share
-    """Remarks whose fact LangMem stored."""
-    invented: Share
-    """Messages that state nothing, and still gave a fact."""
-    answered_before: Share
-    answered_after: Share
-    made_wrong: Share
-    """Questions answered right before observation, and wrong after it."""
+    """Remarks whose fact was stored."""
+    answered: Share
+    needless: Share
+    """Messages that state nothing, and of which some words were still kept."""
     rows: list[Observed]
     """Every stored fact, for a reader to check against its message."""
 
@@ -49,39 +41,24 @@ def evaluate(mind: Mind, remarks: Iterable[Remark]) -> PassingReport:
     empty = [row for remark, row in rows if not remark.question]
     return PassingReport(
         stored=Share.of([row.is_stored for row in telling]),
-        invented=Share.of([row.is_stored for row in empty]),
-        answered_before=Share.of([row.right_before for row in telling]),
-        answered_after=Share.of([row.right_after for row in telling]),
-        made_wrong=Share.of([not row.right_after for row in telling if row.right_before]),
+        answered=Share.of([row.is_answered for row in telling]),
+        needless=Share.of([bool(row.facts) for row in empty]),
         rows=telling + empty,
     )
 
 
 def _observe(mind: Mind, user: str, remark: Remark) -> Observed:
-    memory, storage = mind.resources.memory, mind.resources.storage
-    key = Row(conversation=user, session="", kind="read", prompt="", expect=remark.expect)
-
-    def is_answered(space: Space) -> bool:
-        if not remark.question:
-            return False
-        return key.is_right(
-            mind.turn(remark.question, user_id=space.scope.owner, max_tokens=1).response
-        )
-
-    # A twin who says the same, and whom LangMem never sees, shows the answer without it.
-    space, twin = (
-        storage.space(Scope("default", "user", u, "default")) for u in (user, f"{user}b")
-    )
-    memory._writer.overhear(Telling(twin, speaker=twin.scope.owner), remark.prompt)
+    memory = mind.resources.memory
+    space = mind.resources.storage.space(Scope("default", "user", user, "default"))
     record = TurnRecord(session_id="s", speaker=user, prompt=remark.prompt)
     TurnLog(space).append(record)
     memory.observe(space, record)
-    memory.wait_for_observations(_DRAIN_LIMIT_S)
-    facts = [e.text for e in memory.facts.page(space).memories if e.origin != "remark"]
+    facts = [entry.text for entry in memory.facts.page(space).memories]
+    key = Row(conversation=user, session="", kind="read", prompt="", expect=remark.expect)
+    reply = mind.turn(remark.question, user_id=user).response if remark.question else ""
     return Observed(
         prompt=remark.prompt,
         facts=facts,
         is_stored=bool(facts) and key.is_answered_by(" ".join(facts)),
-        right_before=is_answered(twin),
-        right_after=is_answered(space),
+        is_answered=bool(reply) and key.is_right(reply),
     )

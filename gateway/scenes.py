@@ -103,7 +103,7 @@ def _line(scene: SceneRequest, speaker: str, so_far: _Progress) -> SceneTurn:
         topic=scene.topic,
         listeners=[other for other in scene.agent_ids if other != speaker],
         answers=before.agent_id if before else "",
-        follows_news=bool(before and (before.memories or getattr(before, "goal", ""))),
+        follows_news=bool(before and (before.memories or before.goal)),
         open_tags=scene.unlocked,
         drew_on=so_far.drew_on,
     )

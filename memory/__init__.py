@@ -6,6 +6,8 @@ from mindgate.memory.memory import Memory
 from mindgate.memory.read.answer import Answer
 from mindgate.memory.read.evidence import KNOWS
 from mindgate.memory.read.reader import Reader
+from mindgate.memory.reflection.notes import Note
+from mindgate.memory.reflection.reflector import Reflection
 from mindgate.memory.saves import BadSaveError, Save, Saves, holder_of
 from mindgate.memory.secrets import Confiding
 from mindgate.memory.standing import Agenda, Change, Manner, Moment, Plan, Progress, Standing
@@ -39,10 +41,12 @@ __all__ = [
     "Manner",
     "Memory",
     "Moment",
+    "Note",
     "Page",
     "Plan",
     "Progress",
     "Reader",
+    "Reflection",
     "Save",
     "Saves",
     "Seen",

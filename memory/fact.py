@@ -88,7 +88,7 @@ class Told(Fact):
     """What a player said, with names for its pronouns and its dates fixed. "I" is that player.
 
     Its origin is `told` if it was meant to be kept, `remark` if it was said in passing,
-    `observed` if LangMem drew it from a remark, and `added` if the game wrote it.
+    `observed` if LangMem drew it from a message, and `added` if the game wrote it.
     """
 
     fresh_text: str = ""

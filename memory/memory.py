@@ -15,6 +15,8 @@ from mindgate.memory.read.asking import Asking
 from mindgate.memory.read.reader import Reader
 from mindgate.memory.read.recall import Recall
 from mindgate.memory.reencoding import Reencoder
+from mindgate.memory.reflection.notes import Drafter
+from mindgate.memory.reflection.reflector import Reflector
 from mindgate.memory.search import Hit, Retrieval
 from mindgate.memory.secrets import Secrets
 from mindgate.memory.standing import Standing, Standings
@@ -32,7 +34,7 @@ from mindgate.memory.write.writer import Telling, Writer
 from mindgate.scope import Scope
 from mindgate.settings import Settings
 from mindgate.storage import Holder, Space, Storage
-from mindgate.storage.kinds import FACTS, UNLOCKED
+from mindgate.storage.kinds import FACTS, REFLECTIONS, UNLOCKED
 from mindgate.turn import TurnRequest
 
 
@@ -76,24 +78,27 @@ class Memory:
         self._chronicle = Chronicle(self._recall, vectors)
         self.reencode = Reencoder(storage, vectors).run
         """A chore that stores new vectors after a change of encoder."""
-        self._observer = Observer(storage, self._kit, self._writer)
+        self._observer = Observer(self._kit, self._writer)
+        self.reflector = Reflector(storage, self._kit, Drafter(self._kit, settings, models))
 
     def start(self) -> None:
         self._kit.warm_up()
-        self._observer.worker.start()
+        self.reflector.start()
 
     def close(self) -> None:
-        self._observer.worker.stop()
+        self.reflector.stop()
 
     def observe(self, space: Space, record: TurnRecord, orders: Sequence[str] = ()) -> None:
         """Keep what a logged turn says in passing, but for those of its clauses that are orders."""
         self._observer.observe(space, record, orders)
+        self.reflector.follow(space, record)
 
     def pending_observations(self) -> int:
-        return self._observer.queue.pending()
+        """Conversations that have ended, and are yet to be reflected on."""
+        return self.reflector.queue.pending(due_only=True)
 
     def wait_for_observations(self, timeout_s: float) -> bool:
-        return self._observer.queue.wait_until_empty(timeout_s)
+        return self.reflector.queue.wait_until_empty(timeout_s, due_only=True)
 
     def load_lore(self, character_id: str, character: Character) -> None:
         space = self._storage.space(lore.lore_scope(character_id))
@@ -191,6 +196,7 @@ class Memory:
                 index.put([fact.model_copy(update={"is_secret": True}) for fact in told])
             if turn := log.get(turn_id):
                 log.rewrite(turn.model_copy(update={"is_secret": True}))
+            space.delete(REFLECTIONS, *space.naming(REFLECTIONS, [turn_id]))
         self.gossip.erase_what_came_of(space, [fact.id for fact in told])
 
     def find_to_forget(self, telling: Telling, message: str) -> Target | None:

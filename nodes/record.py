@@ -11,6 +11,7 @@ from mindgate.nodes import retries
 from mindgate.nodes.channel import Channel
 from mindgate.nodes.goals.planner import agenda_after
 from mindgate.nodes.mood import mood
+from mindgate.nodes.returning import is_goodbye
 from mindgate.nodes.turn import Turn
 from mindgate.scene import SceneTurn
 from mindgate.text import sentences
@@ -121,6 +122,7 @@ def _entry(turn: Turn, heard: str) -> TurnRecord:
         commands=brief.commands,
         flags=turn.reading.flags,
         is_secret=turn.holds_secret or _repeats_a_secret(turn, heard),
+        is_goodbye=is_goodbye(turn),
         mood=felt.emotion,
         mood_strength=felt.strength,
         sources=sources(turn, heard),

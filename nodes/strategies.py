@@ -17,6 +17,7 @@ from mindgate.nodes import (
     flagged,
     memory_read,
     memory_write,
+    returning,
     route,
     scene,
 )
@@ -111,6 +112,8 @@ def respond(branch: Action, turn: Turn) -> Brief:
     if goal:
         brief = with_goal(turn, goal, brief)
     elif turn.request.kind != "idle" and not decision.wanted:
+        if isinstance(outcome, Brief):  # a user's own node has the last word
+            brief = returning.with_last_talk(turn, brief)
         brief = confidences.with_promise(turn, in_context(turn, brief))
     brief.memories = [*told, *brief.memories]
     return brief

@@ -25,7 +25,7 @@ _FILES = {
 _FIXTURES = {"postgres", "llama_server"}
 _TESTS = {
     "test_after_a_kill_a_waiting_job_runs_and_a_sent_one_is_not_repeated",
-    "test_langmem_on_a_real_model_stores_a_remark",
+    "test_langmem_on_a_real_model_names_what_to_ask_after",
     "test_the_context_grows_with_a_reply_and_shrinks_after_it",
     "test_the_innkeeper_holds_its_accuracy_on_held_out_commands",
 }

@@ -34,8 +34,12 @@ class MemorySettings(Section):
     )
     extraction: Literal["background", "every_turn", "off"] = Field(
         "background",
-        description="When LangMem runs. `background`: after turns that may hold a fact, and "
-        "checked. `every_turn`: within each turn, unchecked, and nothing is retired.",
+        description="When LangMem runs. `background`: it reflects on a conversation that has "
+        "ended. `every_turn`: it extracts facts within each turn, unchecked, and nothing is "
+        "retired. With `every_turn` or `off`, nothing is reflected on.",
+    )
+    conversation_gap_s: float = Field(
+        300, gt=0, le=1e7, description="The silence that ends a conversation."
     )
     extraction_model: str = Field("", description="LangMem's chat model. Unset, `chat_model`.")
     expire_after_days: dict[

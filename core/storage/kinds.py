@@ -26,6 +26,7 @@ def register(collection: str, **differences: Any) -> str:
 
 FACTS = register("facts")
 TURNS = register("turns", kept_for="turns_days")
+REFLECTIONS = register("reflections", kept_for="turns_days")
 GAME_CLOCK = register("game clock")
 UNLOCKED = register("unlocked")
 FLAGS = register("flags")

@@ -63,9 +63,13 @@ class Queue:
         self._sql.run(f"DELETE FROM queue WHERE {_ENTRY}", self.name, encode(key), space.ref)
         self.wake()
 
-    def pending(self) -> int:
-        """How many entries aren't done, claimed and delayed ones included."""
-        return int(self._sql.value("SELECT count(*) FROM queue WHERE name = ?", self.name))
+    def pending(self, *, due_only: bool = False) -> int:
+        """How many entries aren't done. `due_only` leaves out those that await their first try."""
+        count = "SELECT count(*) FROM queue WHERE name = ?"
+        if due_only:
+            due = f"{count} AND (ready_at <= ? OR attempts > 0)"
+            return int(self._sql.value(due, self.name, clock.now()))
+        return int(self._sql.value(count, self.name))
 
     def claim(self, lease_s: float) -> Claim | None:
         """Take the next ready entry, which nobody else gets until the lease runs out."""
@@ -108,9 +112,9 @@ class Queue:
         if not unless() and (idle_s := self._seconds_until_ready()) > 0:
             self._bell.wait(rings, min(timeout_s, idle_s, self._backend.poll_s))
 
-    def wait_until_empty(self, timeout_s: float) -> bool:
+    def wait_until_empty(self, timeout_s: float, *, due_only: bool = False) -> bool:
         deadline, rings = time.monotonic() + timeout_s, self._bell.rings
-        while self.pending():
+        while self.pending(due_only=due_only):
             if (left_s := deadline - time.monotonic()) <= 0:
                 return False
             self._bell.wait(rings, min(left_s, self._backend.poll_s))

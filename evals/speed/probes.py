@@ -105,7 +105,8 @@ def first_tokens_while_observing(gateway: Served, prompts: Sequence[str]) -> lis
         while gateway.pending_observations() < 2 or not _is_working(gateway):
             if (remark := next(remarks, None)) is None:
                 return times
-            gateway.turn(remark, remark, max_tokens=1)
+            for said in (remark, "Goodbye!"):
+                gateway.turn(said, remark, max_tokens=1)
         times.append(stream(gateway, prompt, prompt, max_tokens=4).first_ms)
     return times
 

@@ -34,7 +34,7 @@ def requests() -> list[str]:
 
 
 def remarks() -> list[str]:
-    """Each tells a fact in passing, which leaves work for LangMem."""
+    """Each tells a trouble, which leaves work for LangMem once the player has gone."""
     jobs = ("baker", "nurse", "pilot", "teacher", "farmer", "plumber", "dentist", "driver")
-    questions = ("do you like mornings", "how are you today", "isn't the weather lovely")
-    return [f"As a {job} I get up early, {asked}?" for asked, job in product(questions, jobs)]
+    troubles = ("has gone missing", "is very ill", "has been arrested")
+    return [f"Our {job} {trouble}." for trouble, job in product(troubles, jobs)]

@@ -76,7 +76,7 @@ class _Readings(Collector):
         resources = self._resources
         yield GaugeMetricFamily(
             "mindgate_pending_observations",
-            "Turns that LangMem has yet to read.",
+            "Ended conversations that LangMem has yet to read.",
             resources.memory.pending_observations(),
         )
         jobs = GaugeMetricFamily("mindgate_pending_jobs", "Queued or running.", labels=["route"])

@@ -22,7 +22,7 @@ from mindgate.memory.search import Hit
 from mindgate.memory.toolkit import Acts, Toolkit, kind_of
 from mindgate.memory.turn_log import TurnRecord
 from mindgate.memory.write.amendments import amend
-from mindgate.memory.write.corrections import REPLACES, Reviser, Standing, Statement
+from mindgate.memory.write.corrections import Reviser, Standing, Statement
 from mindgate.memory.write.parts import is_errand, only_names_things, overheard_parts, told_parts
 from mindgate.storage import Space
 
@@ -152,24 +152,6 @@ class Writer:
         sources = index.get_many([*fact.supersedes, *fact.drew_on, fact.follows])
         if any(map(self._kit.secrets.covers, sources)):
             fact.is_secret = True
-
-    def add_observed(self, index: FactIndex, fact: Told) -> None:
-        """Store LangMem's fact, unless it is known, or has been corrected since it was said."""
-        olds = self._comparable(index, fact)
-        remarks = [r for turn in fact.turns for r in index.told_in(turn) if r.origin == "remark"]
-        shared = [r for r in remarks if len(set(terms(r.text)) & set(terms(fact.text))) > 1]
-        if not all(history.is_current(index, remark) for remark in shared):
-            return
-        for old in olds:
-            if old.origin == "remark":
-                continue
-            is_newer = old.turns[:1] > fact.turns
-            if self._reviser.means_same(old.text, fact.text) or (
-                is_newer and self._reviser.replacement(fact.text, Statement(old.text)) >= REPLACES
-            ):
-                return
-        fact.drew_on = [remark.id for remark in shared]
-        index.put([fact])
 
     def _store(self, telling: Telling, drafts: list[_Draft]) -> list[Told]:
         stored: dict[str, Told] = {}

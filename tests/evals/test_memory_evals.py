@@ -4,10 +4,9 @@ import pytest
 from typer.testing import CliRunner
 
 from mindgate.errors import ConfigError
-from mindgate.evals import memory_passing
+from mindgate.evals import memory_passing, memory_reflections
 from mindgate.evals.commands import app
 from mindgate.evals.memory_fitting import Choice, fit
-from mindgate.inference.scripted import ScriptedModel
 
 
 def run(*arguments):
@@ -57,19 +56,26 @@ def test_scale_measures_run():
     assert list(run("disk", "--turns", 2, "--turns", 10)["bytes_after_turns"]) == ["2", "10"]
 
 
-def test_passing_counts_what_langmem_stored(make_mind):
-    model = ScriptedModel('[{"fact": "My brother drives a tram."}]')
+def test_passing_counts_what_was_kept(make_mind):
     remarks = [
         memory_passing.Remark(
-            prompt=prompt, question="What does my brother drive?", expect=[[word]]
+            prompt=prompt, question="What does my brother drive?", expect=[["tram"]]
         )
-        for prompt, word in [
-            ("My brother drives a tram, lol", "tram"),
-            ("My brother drives a van", "van"),
-        ]
+        for prompt in ("My brother drives a tram, lol", "Does my brother drive a tram?")
     ]
-    report = memory_passing.evaluate(make_mind(chat_models={"": model}), remarks)
-    assert (report.stored.count, report.answered_after.count) == (1, 2)
+    report = memory_passing.evaluate(make_mind(), remarks)
+    assert (report.stored.count, report.answered.count) == (1, 1)
+
+
+def test_reflections_are_printed_with_their_turns(make_mind):
+    said = [{"prompt": prompt} for prompt in ("Hello!", "My son has gone missing.", "Goodbye!")]
+    settings = memory_reflections.settings_for(scripted=True)
+    settings["memory"]["conversation_gap_s"] = 0.2
+    talk, _ = memory_reflections.report(
+        make_mind(**settings), [memory_reflections.Talk(turns=said)]
+    )
+    assert "- open, said by the player in 2: My son has gone missing." in talk
+    assert "your son" in talk.partition("On return")[2]
 
 
 def test_a_fitted_head_separates_what_it_was_shown():

@@ -178,7 +178,8 @@ def test_a_backlog_of_observations_refuses_no_turn(admin_of):
     limits = {"turns": 1, "turns_per_session": 1, "jobs_per_route": 1}
     admin = admin_of(chat_models={"": ScriptedModel(script)}, limits=limits)
     for pet in ("cat", "dog", "crow", "goat"):
-        admin.say(f"My {pet} is called Tom by the way, so how are you today?", user_id=pet)
+        for prompt in (f"My {pet} has gone missing.", "Goodbye!"):
+            admin.say(prompt, user_id=pet)
     assert admin.get("/health").json()["pending_observations"] > 1
 
 

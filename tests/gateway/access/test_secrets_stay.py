@@ -40,9 +40,10 @@ def on_server(admin_of, service):
         {"nodes": {"memory_read": {"strategy": "paper"}}, "memory": {"extraction": "every_turn"}},
     ],
 )
-def test_no_secret_is_sent_to_a_servers_model(on_server, service, settings):
+def test_no_secret_is_sent_to_a_servers_model(on_server, service, wait_until, settings):
     admin = on_server(**settings)
     replies = [admin.turn(prompt, agent_id="innkeeper") for prompt in TALK]
+    wait_until(lambda: not admin.get("/health").json()["pending_observations"])
     assert "Good night" in sent(service)
     assert "4471" not in sent(service)
     assert "chalice" not in sent(service)

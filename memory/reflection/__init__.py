@@ -1,0 +1,1 @@
+"""What a character keeps of a conversation that has ended."""
