@@ -24,7 +24,6 @@ _TURNS_SEARCHED = 200
 _OFFERED, _KEPT = 8, 5  # notes
 _TALKS_RECALLED = 3
 _DRAFTED_IN_A_TURN = 12  # turns
-_DEFINITE = ("my", "our", "the")
 _INSTRUCTIONS = """Name whom or what the human is most anxious about, in their own words.
 "The inn is warm. My son is ill in the city." -> [{"about": "my son"}]
 "I bought a hat. The trial starts on Monday." -> [{"about": "the trial"}]"""
@@ -160,9 +159,13 @@ def _keys(talk: Conversation) -> list[str]:
 
 
 def _subjects(note: Note) -> list[str]:
-    """What could follow "any news of"."""
-    found = [m for m in mentions(note.text) if m.name or m.text.split()[0].lower() in _DEFINITE]
-    return [mention.text for mention in found]
+    """What could follow "any word of": not the sheriff, of "I'll go to the sheriff"."""
+    return [
+        mention.text
+        for mention in mentions(note.text)
+        if (first := mention.text.split()[0].lower()) in ("my", "our")
+        or (mention.role != "other" and (mention.name or first == "the"))
+    ]
 
 
 def _sources(note: Note, turns: dict[str, TurnRecord]) -> list[str]:
