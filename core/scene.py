@@ -82,6 +82,8 @@ class SceneTurn(TurnRequest):
     """The character who said the line before."""
     follows_news: bool = False
     """The line before told something."""
+    only_listened: bool = False
+    """The speaker's own last line told nothing, so it is time that it did."""
     open_tags: list[str] = []
     """What the scene itself unlocks. What a player has earned isn't for everyone's ears."""
     drew_on: list[str] = []

@@ -96,6 +96,7 @@ class Scenes:
 
 def _line(scene: SceneRequest, speaker: str, so_far: _Progress) -> SceneTurn:
     before = so_far.lines[-1] if so_far.last_heard else None
+    own = [line for line in so_far.lines if line.agent_id == speaker]
     return SceneTurn(
         **scene.for_turn(speaker),
         kind="cue",
@@ -104,6 +105,7 @@ def _line(scene: SceneRequest, speaker: str, so_far: _Progress) -> SceneTurn:
         listeners=[other for other in scene.agent_ids if other != speaker],
         answers=before.agent_id if before else "",
         follows_news=bool(before and (before.memories or before.goal)),
+        only_listened=bool(own and not own[-1].memories),
         open_tags=scene.unlocked,
         drew_on=so_far.drew_on,
     )

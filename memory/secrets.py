@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import lru_cache
 
 from mindgate.inference.models import Models
@@ -158,7 +159,14 @@ def _around(text: str, cues: Sequence[list[str]]) -> Iterator[str]:
 
 def _as_cue_words(token: Token) -> set[str]:
     is_not = token.is_negation or token.word == "nobody"
-    return {token.word, token.bare, "not" if is_not else "", "#" if token.is_number else ""}
+    marks = {"not" if is_not else "", "#" if token.is_number else ""}
+    return {token.word, token.bare, *marks, *_misspelt(token.bare)}
+
+
+def _misspelt(word: str) -> list[str]:
+    if len(word) < 5 or not word.startswith(("pas", "sec")) or lemmas(word):
+        return []
+    return get_close_matches(word, ("password", "passcode", "secret"), 1, 0.8)
 
 
 def _is_own_promise(tokens: Sequence[Token], at: int) -> bool:

@@ -54,7 +54,8 @@ def _act(turn: Turn) -> Act:
     if not orders_erasure(turn.text):
         # "I don't want you to keep that" has no such verb: then only a sure classifier decides.
         is_sure = act in (Act.FORGET, Act.FORGET_ALL) and turn.decision.confidence > _SURE_ERASURE
-        return act if act and is_sure and not asks_to_remember(turn.text) else Act.TELL_SEMANTIC
+        wants_it_kept = is_sure and (asks_to_remember(turn.text) or turn.confiding.wants_silence)
+        return act if act and is_sure and not wants_it_kept else Act.TELL_SEMANTIC
     acts = turn.resources.classifiers.read_acts([turn.text])[0]
     one, everything = acts.get(Act.FORGET, 0.0), acts.get(Act.FORGET_ALL, 0.0)
     is_order = unframed(turn.text).lower().startswith("forget ")

@@ -32,7 +32,7 @@ def brief(turn: Turn, line: SceneTurn) -> Brief:
     """Tells something on the topic, else answers the line before, else passes on other news."""
     reader = turn.resources.memory.reader(turn.space, line)
     facts = _on_topic(turn, line, reader)
-    if not line.follows_news:
+    if line.only_listened or not line.follows_news:
         facts = chain(facts, _news(turn, line, reader))
     for fact in facts:
         if _may_tell(turn, line, fact) and (telling := _telling(turn, line, fact)):
@@ -89,7 +89,7 @@ def _on_topic(turn: Turn, line: SceneTurn, reader: Reader) -> Iterator[Fact]:
             found += turn.resources.memory.gossip.latest(turn.space)
         known = _known_to_all(turn, line)
         yield from sorted(found, key=lambda fact: fact.id in known)
-    if line.answers:
+    if line.follows_news or (line.answers and is_question(line.prompt)):
         yield from reader.relevant(line.prompt, _CONSIDERED, _ON_LAST_LINE)
 
 

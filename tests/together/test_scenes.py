@@ -35,6 +35,13 @@ def test_gossip_travels_and_each_hearer_knows_who_told_it(village):
     assert (heard.origin, heard.teller) == ("hearsay", "Bram")
 
 
+def test_news_passes_both_ways(village):
+    village.say("marta", HORSE)
+    village.say("bram", "My sister is a weaver.")
+    first, _, _, last = village.scene("marta", "bram")
+    assert ("Bramble" in first, "weaver" in last) == (True, True)
+
+
 def test_news_is_told_once_and_never_back(village):
     village.say("marta", HORSE)
     assert "Bramble" in " ".join(village.scene("marta", "bram"))

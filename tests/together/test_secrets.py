@@ -17,6 +17,10 @@ BO = {"user_id": "bo", "user_name": "Bo", **IN_GUILD}
         ("chalice", ["i pawned the chalice dont tell anybody"]),
         ("chalice", ["can u keep a secret", "I pawned the chalice."]),
         ("chalice", ["I pawned the chalice.", "Please don't tell anyone about that."]),
+        ("anvil", ["dont tell bram but i broke his anvil"]),
+        ("chalice", ["i pawned the chalice. keep ur mouth shut about it"]),
+        ("chalice", ["i pawned the chalice", "pls dont say anything to anyone"]),
+        ("badger", ["the pasword to the cellar is badger"]),
         ("Dunmore", ["Between us, my brother deserted.", "He lives in Dunmore."]),
     ],
 )
