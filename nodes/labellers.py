@@ -32,7 +32,7 @@ class Labellers:
     @cached_property
     def manners(self) -> Labeller:
         """How a player treats the character."""
-        return self._load("manners", self._settings.memory.encoder)
+        return self._load("manners", self._settings.nodes.classify.encoder)
 
     def warm_up(self) -> None:
         _ = self.topics, self.wares, self.sentences, self.manners

@@ -66,10 +66,11 @@ class Turn:
         if not (self.reading.manner or self.decision.fired):
             return None
         goals = [goal for goal in self.character.goal if goal.name in self.decision.fired]
+        is_priced = any(goal.when.heard and goal.affinity for goal in goals)  # by the author
         return Change(
             turn_id=self.id,
             moment=self.situation.now,
-            manner=self.reading.manner,
+            manner="" if is_priced else self.reading.manner,
             goals=self.decision.fired,
             tags=[tag for goal in goals for tag in goal.unlock],
             affinity=sum(goal.affinity for goal in goals),

@@ -22,7 +22,7 @@ def load_characters(folder: Path | None, catalog: Catalog) -> Characters:
     if folder is not None:
         if not folder.is_dir():
             raise ConfigError(f"characters: {folder} isn't a folder. Name one with .toml files.")
-        paths += _files_in(folder)
+        paths += files_in(folder)
     characters = Characters({path.stem: _read(path, catalog) for path in paths})
     if folder is not None:
         name_unused_files(folder, paths, characters.values())
@@ -44,7 +44,7 @@ def catalog_for(character: Character, whole: Catalog) -> Catalog:
     return Catalog(routes, whole.act_examples, whole.background).taught(examples)
 
 
-def _files_in(folder: Path) -> list[Path]:
+def files_in(folder: Path) -> list[Path]:
     # Editors, and macOS on a shared disk, leave hidden files with the same ending.
     paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
     for path in paths:

@@ -10,7 +10,7 @@ log = logging.getLogger(__name__)
 
 _MOST_NAMED = 10
 # Hidden files, editors' locks, and what people keep beside anything.
-_EXPECTED = (".", "~$", "readme", "licen", "__pycache__", "thumbs.db", "desktop.ini")
+_EXPECTED = (".", "~$", "readme", "licen", "tests", "__pycache__", "thumbs.db", "desktop.ini")
 
 
 def name_unused_files(folder: Path, files: Iterable[Path], characters: Iterable[Character]) -> None:

@@ -35,7 +35,7 @@ def chat(
         name = mind.resources.characters[agent_id].name
         mind.warm_up()
         console.print(f"Talking to {name}. Ctrl+C interrupts a reply, or leaves.", style="dim")
-        while (prompt := _read()) is not None:
+        while (prompt := read_line("you> ")) is not None:
             try:
                 if prompt.strip():
                     _answer(mind, name, prompt, ids)
@@ -45,9 +45,9 @@ def chat(
                 console.print()
 
 
-def _read() -> str | None:
+def read_line(prompt: str) -> str | None:
     try:
-        return input("you> ")
+        return input(prompt)
     except (EOFError, KeyboardInterrupt):
         console.print()
         return None

@@ -9,7 +9,7 @@ from mindgate.memory import matching
 from mindgate.nodes.goals.search import FlagSet, Step
 from mindgate.turn import Thing
 
-_MOST_OF_AN_ACTION = 1000
+MOST_OF_AN_ACTION = 1000
 
 
 def step_of(action: GameAction, values: Mapping[str, str | int]) -> Step:
@@ -38,7 +38,7 @@ def spelled_out(step: Step, known: FlagSet) -> Step:
 def _ways(action: GameAction, things: Sequence[Thing]) -> Iterator[Step]:
     names = [argument.name for argument in action.arguments]
     choices = product(*(_choices(action, argument, things) for argument in action.arguments))
-    for values in islice(choices, _MOST_OF_AN_ACTION):
+    for values in islice(choices, MOST_OF_AN_ACTION):
         yield step_of(action, dict(zip(names, values, strict=True)))
 
 

@@ -249,3 +249,14 @@ def test_only_added_fields_are_overlooked():
     assert known_parts([{"id": "1", "new": 1, "args": [{"name": "item", "new": 1}]}], then) == then
     for changed in ([], then * 2, [{"id": "1"}], [{"id": "1", "args": [{"name": "count"}]}]):
         assert known_parts(changed, then) != then
+
+
+@in_a_whole_world
+def test_an_old_player_starts_as_a_stranger_and_can_earn_standing(game):
+    assert game.call("GET", "standing", **ADA_AT_THE_INN) == {
+        "affinity": 0,
+        "tags": [],
+        "goals": [],
+    }
+    assert game.listed("flags") == []
+    assert game.say("You are very kind.", **ADA_AT_THE_INN)["affinity"] == 6

@@ -1,7 +1,5 @@
-from itertools import product
-
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from collections import Counter
+from random import Random
 
 from mindgate.nodes.goals.search import MOST_STEPS, Step, shortest
 
@@ -101,32 +99,41 @@ def test_an_obstacle_is_named_once_and_does_not_use_the_goal_up(game):
     assert (reply.response, steps(reply)) == ("Let there be light.", ["light_lamp"])
 
 
-def flag_sets(most, least=0):
-    return st.frozensets(st.sampled_from("abcde"), min_size=least, max_size=most)
+FLAGS = "abcdef"
 
 
-def run(plan, flags):
-    for step in plan:
-        if not step.needs <= flags:
-            return frozenset()
-        flags = (flags - step.takes) | step.gives
-    return flags
+def successors(steps, flags):
+    return {(flags - step.takes) | step.gives for step in steps if step.needs <= flags}
 
 
-@settings(max_examples=300)
-@given(
-    st.lists(st.tuples(flag_sets(2), flag_sets(2, 1), flag_sets(2)), min_size=3, max_size=5),
-    flag_sets(2),
-    flag_sets(3, 1),
-)
-def test_plans_are_valid_and_shortest_against_brute_force(actions, flags, wanted):
-    known = [Step(str(n), (), *action) for n, action in enumerate(actions)]
-    plan = shortest(known, flags, wanted)
-    if plan is not None:
-        assert set(plan) <= set(known)
-        assert wanted <= run(plan, flags)
-    for length in range(5 if plan is None else len(plan)):
-        assert not any(wanted <= run(each, flags) for each in product(known, repeat=length))
+def fewest_steps(steps, flags, wanted):
+    """Takes every step from every state, for longer than any way that visits no state twice."""
+    states = {flags}
+    for length in range(2 ** len(FLAGS)):
+        if any(wanted <= state for state in states):
+            return length
+        states = set().union(*(successors(steps, state) for state in states))
+    return None
+
+
+def test_plans_are_valid_and_shortest_against_brute_force():
+    random, lengths = Random(1), Counter()
+
+    def some(least, most):
+        return frozenset(random.sample(FLAGS, random.randint(least, most)))
+
+    for _ in range(1000):
+        known = [Step(str(n), (), some(0, 2), some(1, 2), some(0, 2)) for n in range(8)]
+        flags, wanted = some(0, 2), some(1, 4)
+        plan = shortest(known, flags, wanted)
+        length = None if plan is None else len(plan)
+        assert length == fewest_steps(known, flags, wanted)
+        for step in plan or []:
+            assert step in known
+            (flags,) = successors([step], flags)
+        assert plan is None or wanted <= flags
+        lengths[length] += 1
+    assert all(lengths[length] > 10 for length in (None, 0, 1, 2, 3, 4, 5))
 
 
 def test_search_is_bounded_in_length_and_in_breadth():

@@ -31,6 +31,22 @@ def test_talk_of_others_moves_nothing_and_nor_does_route_only(game):
     assert game.standing.affinity == 0
 
 
+@pytest.mark.parametrize("doubt", ["i do not believe a word you say", "you stole it, didn't you"])
+def test_doubt_is_no_kindness(game, doubt):
+    assert game.say(doubt).affinity <= 0
+
+
+def test_a_goals_own_affinity_takes_the_place_of_the_usual_step(game):
+    assert game.say("you old goat").affinity == 3
+
+
+def test_forgetting_a_player_forgets_how_it_stood(game):
+    game.stand_at(50, "wolves")
+    game.say("Forget everything about me.")
+    game.say("yes")
+    assert (game.standing.affinity, game.standing.tags) == (0, [])
+
+
 def test_affinity_stays_within_its_bounds(game):
     game.stand_at(-95)
     assert game.say("you useless fool").affinity == -100

@@ -1,0 +1,1 @@
+"""Tools for whoever writes characters: finding dead ends, and playing scripted exchanges."""
