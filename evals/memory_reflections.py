@@ -16,7 +16,7 @@ from mindgate.storage.kinds import REFLECTIONS
 from mindgate.turn import TurnKind
 
 _AGENT = "innkeeper"
-_GAP_S = 2.0
+_GAP_S = 1.0
 _DRAIN_LIMIT_S = 600
 _ON_RETURN = ("hi", "what did we talk about last time?")
 

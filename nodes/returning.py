@@ -6,7 +6,7 @@ from mindgate.language.dates import has_date
 from mindgate.language.lexicon import as_sentence, terms
 from mindgate.language.mentions import mentions
 from mindgate.language.person import to_listener
-from mindgate.language.syntax import as_reported, is_clause, is_question
+from mindgate.language.syntax import as_reported, is_question, subject
 from mindgate.memory import Note, Reader, Reflection
 from mindgate.nodes.brief import Brief
 from mindgate.nodes.turn import Turn
@@ -69,8 +69,8 @@ def _greeting(turn: Turn, reader: Reader, reflection: Reflection) -> Brief | Non
             continue
         welcome = Line(wording.welcome_back)
         if note.kind == "open" and note.about:
-            subject = to_listener(note.about, in_group=bool(turn.request.group_id))
-            return _saying(reader, [note], welcome, Line(wording.ask_after, subject=subject))
+            about = to_listener(note.about, in_group=bool(turn.request.group_id))
+            return _saying(reader, [note], welcome, Line(wording.ask_after, subject=about))
         close = Line(wording.any_news if note.kind == "open" else wording.not_forgotten)
         return _saying(reader, [note], welcome, *_retold(turn, reader, [note]), close)
     return None
@@ -90,12 +90,17 @@ def _retold(turn: Turn, reader: Reader, notes: Sequence[Note]) -> list[Line]:
         elif note.kind == "asked":
             mark = "?" if is_question(note.text) else "."
             others.append(Line(wording.you_asked, words=note.text.rstrip(".?!") + mark))
-        elif is_clause(note.text) and (facts or not has_date(note.text)):
+        elif _opens_with_subject(note.text) and (facts or not has_date(note.text)):
             text = facts[0].as_asked_by(*said) if facts else note.text
             told.append(as_reported(to_listener(text, in_group=bool(turn.request.group_id))))
         else:
             others.append(Line(wording.you_said, words=as_sentence(note.text)))
     return [Line(wording.you_told, facts=", and that ".join(told)), *others] if told else others
+
+
+def _opens_with_subject(text: str) -> bool:
+    """Then it can follow "you told me that"."""
+    return bool(opening := subject(text)) and text.startswith(opening)
 
 
 def _saying(reader: Reader, notes: Sequence[Note], *lines: Line) -> Brief:

@@ -1,19 +1,23 @@
 """Drafts a conversation's notes. Each is a sentence that was said in it, so none is made up."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal
 
 from pydantic import BaseModel
 
+from mindgate.decision import Act
 from mindgate.inference.models import Models
 from mindgate.language.clauses import clauses
-from mindgate.language.lexicon import as_sentence, content, terms, tokenize
+from mindgate.language.closed_classes import FIRST_PERSON, SECOND_PERSON
+from mindgate.language.lexicon import as_sentence, content, lemmas, terms, tokenize
 from mindgate.language.mentions import mentions
+from mindgate.language.parser import parse
 from mindgate.language.statements import segments, statements
-from mindgate.language.syntax import is_order, is_question
+from mindgate.language.syntax import is_clause, is_hedged, is_order, is_question
 from mindgate.memory import history
-from mindgate.memory.fact import Fact, Happening, Told
+from mindgate.memory.fact import Fact, Happening, Told, only_told
 from mindgate.memory.index import FactIndex
 from mindgate.memory.labellers import fitted, read_examples
 from mindgate.memory.reflection.conversations import Conversation
@@ -24,7 +28,9 @@ from mindgate.settings import Settings
 from mindgate.text import sentences
 
 NoteKind = Literal["open", "promised", "happened", "asked"]
+Chances = Callable[[str], dict[str, float]]
 
+_NEVER_NOTED = (Act.FORGET, Act.FORGET_ALL)
 _WORTH: dict[NoteKind, int] = {"open": 3, "promised": 3, "happened": 1, "asked": 0}
 _LIKELY, _SURE = 0.5, 0.7
 _LONGEST = 35  # in words
@@ -83,17 +89,14 @@ class Drafter:
             for note in self._said_in(index, turn, talk[max(at - 3, 0) : at]):
                 if len(note.text.split()) > _LONGEST or not self.holds(index, note):
                     continue
+                kind: NoteKind | None = note.kind
                 if note.kind == "happened" and note.by == "player":
-                    kind = _kind(note.text, chances(note.text))
-                    sequels = [(text, chances(text)) for text in _sequels(note, talk[at:])]
-                    if not kind or any(c["takes_back"] >= _LIKELY for _, c in sequels):
-                        continue
-                    is_settled = any(c["settles"] >= _LIKELY for _, c in sequels)
-                    note.kind = "happened" if is_settled else kind
-                elif note.kind == "promised" and chances(note.text)["promised"] < _LIKELY:
-                    continue
-                sureness = 0 if note.kind == "asked" else chances(note.text)[note.kind]
-                weighed[note.text] = _WORTH[note.kind] + sureness, note
+                    kind = _in_the_end(note, talk[at:], chances)
+                elif note.kind == "promised" and chances(note.text)["chat"] >= _LIKELY:
+                    kind = None
+                if kind:
+                    note.kind = kind
+                    weighed[note.text] = _WORTH[kind] + chances(note.text).get(kind, 0), note
         return [note for _, note in sorted(weighed.values(), key=lambda pair: -pair[0])]
 
     def holds(self, index: FactIndex, note: Note) -> bool:
@@ -107,82 +110,102 @@ class Drafter:
 
     def _said_in(self, index: FactIndex, turn: TurnRecord, before: Conversation) -> Iterator[Note]:
         facts = index.told_in(turn.id)
-        for fact in facts[:_WEIGHED_PER_TURN]:
-            if isinstance(fact, Happening):
-                yield Note(
-                    kind="happened", text=fact.text, by="character", turns=[turn.id], fact=fact.id
-                )
-            elif note := _borne_out(fact, turn, before):
-                yield note
-        if turn.kind in ("say", "player_line"):
-            # What leads up to a question is seldom stored: "my son is lost, have you seen him?"
-            unstored = [] if facts or turn.action != "memory_read" else overheard_parts(turn.prompt)
-            for part in unstored[:_WEIGHED_PER_TURN]:
-                yield Note(kind="happened", text=as_sentence(part), turns=[turn.id])
-            for part in statements(turn.prompt)[:_WEIGHED_PER_TURN]:
-                is_request = is_question(part) or (turn.action == "route" and is_order(part))
-                if is_request and mentions(part) and not self.asks_for(part):
+        for deed in (fact for fact in facts if isinstance(fact, Happening)):
+            yield Note(
+                kind="happened", text=deed.text, by="character", turns=[turn.id], fact=deed.id
+            )
+        is_spoken = turn.kind in ("say", "player_line") and turn.act not in _NEVER_NOTED
+        for part in _parts(turn.prompt) if is_spoken else ():
+            if is_question(part) or (turn.action == "route" and is_order(part)):
+                if mentions(part) and not self.asks_for(part):
                     yield Note(kind="asked", text=part, turns=[turn.id])
+                told = overheard_parts(part)  # "My son is lost, have you seen him?"
+            else:
+                told = [] if turn.commands else [part]
+            yield from (_note_of(text, only_told(facts), turn, before) for text in told)
         # Elsewhere its "I will" is a stock line, or repeats what it was told.
         if turn.action == "converse" and (turn.kind != "say" or not turn.sources):
             for sentence in filter(_commits, sentences(turn.response)[:_WEIGHED_PER_TURN]):
                 yield Note(kind="promised", text=sentence, by="character", turns=[turn.id])
 
 
-def _borne_out(fact: Fact, turn: TurnRecord, before: Conversation) -> Note | None:
-    """The fact with the turns that hold its words. A name may come from an earlier one."""
-    if not isinstance(fact, Told) or fact.origin not in ("told", "remark") or fact.follows:
-        return None
-    text, cited = fact.fresh_text or fact.text, [turn.id]
-    if _vague_words(fact.said) > _vague_words(text):  # what "it" stands for is often mistaken
-        text = as_sentence(fact.said)
-    missing = set(terms(text)).difference(terms(turn.prompt))
+def _parts(message: str) -> list[str]:
+    """Its statements. A bare "I think" or "I swear" stays with the one that it qualifies."""
+    found: list[str] = []
+    for part in statements(message)[:_WEIGHED_PER_TURN]:
+        if found and len(tokenize(part)) == 2 and is_clause(part) and part[:2].lower() == "i ":
+            found[-1] += f", {part}"
+        else:
+            found.append(part)
+    return found
+
+
+def _note_of(said: str, facts: list[Told], turn: TurnRecord, before: Conversation) -> Note:
+    """In its fact's words, which have a name for "he", if the turns bear those out."""
+    note, words = Note(kind="happened", text=as_sentence(said), turns=[turn.id]), set(terms(said))
+    fact = max(facts, key=lambda f: len(words.intersection(terms(f.said or f.text))), default=None)
+    if fact is None or words.isdisjoint(terms(f"{fact.said} {fact.text}")):
+        return note
+    note.fact, text = fact.id, fact.fresh_text or fact.text
+    # What "it" stands for is often mistaken.
+    if words.difference(terms(f"{fact.said} {text}")) or _vague_words(said) > _vague_words(text):
+        return note
+    missing, cited = set(terms(text)).difference(terms(turn.prompt)), [turn.id]
     for earlier in reversed(before):
         if found := missing.intersection(terms(f"{earlier.prompt} {earlier.response}")):
             missing -= found
             cited.insert(0, earlier.id)
-    return None if missing else Note(kind="happened", text=text, turns=cited, fact=fact.id)
+    return note if missing else note.model_copy(update={"text": text, "turns": cited})
 
 
 def _vague_words(text: str) -> int:
     return sum(token.bare in _VAGUE for token in tokenize(text))
 
 
-def _kind(text: str, chances: dict[str, float]) -> NoteKind | None:
-    """None for small talk, and for what states nothing that can stand alone."""
-    if tokenize(text)[0].bare in _POINTING or is_order(text):
+def _in_the_end(note: Note, turns: Conversation, chances: Chances) -> NoteKind | None:
+    """Its kind, given what the player went on to say. `turns` begin with its own."""
+    kind, own = _kind(note.text, chances(note.text)), set(terms(note.text))
+    if kind and chances(turns[0].prompt)["takes_back"] >= _SURE:
         return None
-    if chances["chat"] + chances["takes_back"] >= _LIKELY or len(content(text)) < 2:
-        return None
-    if chances["promised"] >= _LIKELY and _commits(text):
-        return "promised"
-    if any(clause.is_supposed for clause in clauses(text)[:1]):
-        return None
-    return "open" if chances["open"] + chances["promised"] >= _LIKELY else "happened"
-
-
-def _commits(text: str) -> bool:
-    """Whether the speaker says what they will do, as in "I'll pay you back"."""
-    return any(
-        clause.mood == "statement"
-        and (clause.subject and clause.subject[0].norm_ in ("i", "we"))
-        and any(token.norm_ in _COMMITTING for token in clause.span)
-        for clause in clauses(text)
-    )
-
-
-def _sequels(note: Note, turns: Sequence[TurnRecord]) -> Iterator[str]:
-    """What the player went on to say that may undo it: at once, or about the same thing."""
-    own = set(terms(note.text))
-    for distance, turn in enumerate(turns):
+    for distance, turn in enumerate(turns if kind else ()):
         parts = segments(turn.prompt) if turn.kind in ("say", "player_line") else []
         parts += [clause.text for part in parts for clause in clauses(part)]
         for part in list(dict.fromkeys(parts))[:_WEIGHED_PER_TURN]:
             nouns = _nouns(part)
-            is_itself = not distance and bool(own.intersection(terms(part)))
-            if not is_itself and (nouns & note.nouns or (distance <= 2 and not nouns)):
-                yield part
+            is_about_it = nouns & note.nouns or distance <= (1 if nouns else 2)
+            if not is_about_it or (not distance and own.intersection(terms(part))):
+                continue
+            if chances(part)["takes_back"] >= _SURE:
+                return None
+            is_denied = any(clause.is_negated for clause in clauses(part))
+            if chances(part)["settles"] >= _LIKELY and not (is_denied or is_question(part)):
+                kind = "happened"
+    return kind
+
+
+def _kind(text: str, chances: dict[str, float]) -> NoteKind | None:
+    """None for small talk, and for what states nothing that can stand alone."""
+    if chances["chat"] + chances["takes_back"] >= _LIKELY or len(content(text)) < 2:
+        return None
+    if chances["promised"] >= _LIKELY and _commits(text):
+        return "promised"
+    said = [token.bare for token in tokenize(text)]
+    is_of_character = FIRST_PERSON.isdisjoint(said) and not SECOND_PERSON.isdisjoint(said)
+    is_unsure = is_order(text) or any(clause.is_supposed for clause in clauses(text)[:1])
+    if not _nouns(text) or said[0] in _POINTING or is_of_character or is_unsure:
+        return None
+    return "open" if chances["open"] + chances["promised"] > chances["happened"] else "happened"
+
+
+def _commits(text: str) -> bool:
+    """Whether the speaker says what they will do, as in "I'll pay you back"."""
+    return not (is_question(text) or is_hedged(text)) and any(
+        first.norm_ in ("i", "we") and second.norm_ in _COMMITTING
+        for first, second in pairwise(parse(text.lower()))
+    )
 
 
 def _nouns(text: str) -> set[str]:
-    return {term for mention in mentions(text) for term in terms(mention.text)[-1:]}
+    """Names, and the nouns that a dictionary has: the parser takes "lmao" for one too."""
+    heads = (m.text.split()[-1] for m in mentions(text))
+    return {term for head in heads if head.istitle() or lemmas(head) for term in terms(head)}

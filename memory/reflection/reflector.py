@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 _TURNS_SEARCHED = 200
 _OFFERED, _KEPT = 8, 5  # notes
-_TALKS_RECALLED = 3
+_TALKS_RECALLED = 5
 _DRAFTED_IN_A_TURN = 12  # turns
 _INSTRUCTIONS = """Name whom or what the human is most anxious about, in their own words.
 "The inn is warm. My son is ill in the city." -> [{"about": "my son"}]
@@ -107,6 +107,10 @@ class Reflector:
                 key: note.model_dump() | last | {"sources": _sources(note, turns)}
                 for key, note in zip(_keys(talk), notes, strict=False)
             }
+            # After a load, the first part of the conversation may have been reflected on.
+            earlier = space.naming(REFLECTIONS, turns) - records.keys()
+            if stale := [key for key in earlier if key.partition("-")[0] in turns]:
+                space.delete(REFLECTIONS, *stale)
             space.put_many(REFLECTIONS, records)
 
     def _ended_by(self, space: Space, turn_id: str) -> Conversation | None:

@@ -260,3 +260,14 @@ def test_an_old_player_starts_as_a_stranger_and_can_earn_standing(game):
     }
     assert game.listed("flags") == []
     assert game.say("You are very kind.", **ADA_AT_THE_INN)["affinity"] == 6
+
+
+@in_a_whole_world
+def test_a_conversation_of_release_1_is_retold_without_its_secret(game):
+    retold = game.ask("What did we talk about last time?", **ADA)
+    assert "Ysolde" in retold
+    [mentor] = [fact for fact in game.listed("memories", **ADA) if "Ysolde" in fact["text"]]
+    game.call("DELETE", f"memories/{mentor['id']}", **ADA)
+    retold = game.ask("What did we talk about last time?", **ADA)
+    assert "You told me that" in retold
+    assert ("Ysolde" in retold, "7391" in retold) == (False, False)

@@ -93,7 +93,7 @@ def test_a_promise_is_recalled_whoever_made_it(village):
 
 
 @pytest.mark.parametrize(
-    "then", ["just kidding", "Oh, never mind, I found her.", "Please don't tell anyone."]
+    "then", ["lol jk", "Oh, never mind, I found her.", "Please don't tell anyone."]
 )
 def test_what_was_taken_back_settled_or_hushed_is_not_asked_after(village, then):
     leave(village, MISSING, then)
@@ -109,6 +109,13 @@ def test_a_note_never_guesses_what_it_stands_for(village):
     leave(village, "Priya is working on the bridge.", "I'll let you know how it goes.")
     assert "I'll let you know how it goes." in [note["text"] for note in stored(village)]
     assert "you'll let me know how it goes" in back(village, LAST_TIME)
+
+
+def test_a_note_keeps_its_hedge_and_a_fragment_is_quoted(village):
+    leave(village, "my cart was stolen i think", "got thrown out of the guild")
+    answer = back(village, LAST_TIME)
+    assert "your cart was stolen, you think" in answer
+    assert 'You said, "Got thrown out of the guild."' in answer
 
 
 def test_a_corrected_fact_is_not_retold(village):
@@ -175,6 +182,15 @@ def test_nobody_waits_for_it_and_it_survives_a_restart(own_village, tmp_path):
     second = own_village(data_dir=tmp_path / "kept", chat_models=stalling(reached, resume))
     drain(second)
     assert [note["about"] for note in stored(second)] == ["my sister"]
+
+
+def test_a_save_in_mid_conversation_leaves_each_note_once(village):
+    saves, ids = village.mind.saves, village.ids()
+    village.say("marta", MISSING)
+    saves.load(saves.export(**ids), **ids)
+    drain(village)
+    leave(village, DEBT)
+    assert sorted(note["text"] for note in stored(village)) == [DEBT, MISSING]
 
 
 def test_it_is_saved_rewound_forgotten_and_erased(own_village, either_url):
