@@ -33,7 +33,8 @@ class TurnRecord(BaseModel):
     is_secret: bool | None = Field(
         None, description="Its prompt or its reply holds a secret. Unset in older records."
     )
-    is_goodbye: bool = Field(False, description="It ends the conversation.")
+    is_return: bool = Field(False, description="After a goodbye, it opens a new conversation.")
+    is_goodbye: bool = False
     mood: Emotion = Field("neutral", description="How the character felt as it answered.")
     mood_strength: float = 0.0
     sources: list[str] = Field([], description="The facts and turns that the reply drew on.")

@@ -11,7 +11,7 @@ from mindgate.nodes import retries
 from mindgate.nodes.channel import Channel
 from mindgate.nodes.goals.planner import agenda_after
 from mindgate.nodes.mood import mood
-from mindgate.nodes.returning import is_goodbye
+from mindgate.nodes.returning import is_goodbye, is_hello
 from mindgate.nodes.turn import Turn
 from mindgate.scene import SceneTurn
 from mindgate.text import sentences
@@ -122,6 +122,7 @@ def _entry(turn: Turn, heard: str) -> TurnRecord:
         commands=brief.commands,
         flags=turn.reading.flags,
         is_secret=turn.holds_secret or _repeats_a_secret(turn, heard),
+        is_return=any(t.is_goodbye for t in turn.own_history[-1:]) and is_hello(turn),
         is_goodbye=is_goodbye(turn),
         mood=felt.emotion,
         mood_strength=felt.strength,

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from mindgate.language.dates import has_date
 from mindgate.language.lexicon import as_sentence, terms
-from mindgate.language.mentions import mentions
 from mindgate.language.person import to_listener
 from mindgate.language.syntax import as_reported, is_question, subject
 from mindgate.memory import Note, Reader, Reflection
@@ -16,10 +15,12 @@ _LIKELY = 0.5
 _RETOLD = 4  # notes
 
 
+def is_hello(turn: Turn) -> bool:
+    return bool(_wanted(turn)) or _chance_of(turn, "greeting") >= _LIKELY
+
+
 def is_goodbye(turn: Turn) -> bool:
-    """ "I'll sweep the yard tomorrow" sounds like one, but names a thing."""
-    is_likely = _chance_of(turn, "farewell") >= _LIKELY
-    return is_likely and all(mention.sort != "thing" for mention in mentions(turn.request.prompt))
+    return _chance_of(turn, "farewell") >= _LIKELY
 
 
 def with_last_talk(turn: Turn, brief: Brief) -> Brief:
@@ -27,10 +28,9 @@ def with_last_talk(turn: Turn, brief: Brief) -> Brief:
     is_free = turn.decision.action != "route" and not (turn.pending or turn.decision.told)
     if turn.request.kind != "say" or not is_free or brief.logged_prompt is not None:
         return brief
-    reflector = turn.resources.memory.reflector
-    wanted = reflector.asks_for(turn.reading.questions[-1] if turn.reading.questions else turn.text)
-    if not (wanted or _chance_of(turn, "greeting") >= _LIKELY):
+    if not is_hello(turn):
         return brief
+    reflector, wanted = turn.resources.memory.reflector, _wanted(turn)
     reader = turn.resources.memory.reader(turn.space, turn.request)
     if not wanted and any(reflector.goes_on(t, reader.asking) for t in turn.own_history[-1:]):
         return brief
@@ -42,6 +42,12 @@ def with_last_talk(turn: Turn, brief: Brief) -> Brief:
         ):
             return instead
     return brief
+
+
+def _wanted(turn: Turn) -> str:
+    if turn.request.kind != "say" or turn.decision.action == "route":
+        return ""
+    return turn.resources.memory.reflector.asks_for([turn.text, *turn.reading.questions][-1])
 
 
 def _chance_of(turn: Turn, topic: str) -> float:

@@ -135,6 +135,15 @@ def test_a_conversation_ends_only_after_a_gap_of_either_clock(village):
     assert not any(call.generation.schema for call in village.model.calls)
 
 
+def test_talking_on_after_a_goodbye_is_the_same_conversation_but_a_greeting_is_not(village):
+    leave(village, MISSING)
+    leave(village, DEBT)
+    answer = village.say("marta", LAST_TIME)
+    assert ("sister" in answer, "saddle" in answer, len(stored(village))) == (True, True, 2)
+    leave(village, "My horse has been stolen.")
+    assert "your horse" in village.say("marta", "Hello!")
+
+
 def test_silence_starts_the_reflection(own_village, wait_until):
     village = own_village(memory={"conversation_gap_s": 0.2})
     village.say("marta", MISSING)
