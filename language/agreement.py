@@ -92,13 +92,19 @@ def _verbs_of(subject: "Token") -> Iterator["Token"]:
     else:
         return
     yield (first := finite_verb(head))
-    for verb in sorted(head.conjuncts, key=lambda token: token.i):
-        is_listed = verb.pos_ == "NOUN" and not verb.n_lefts and "VB" in verb_forms(verb.norm_)
-        if verb.i < head.i or not (verb.pos_ in ("VERB", "AUX") or is_listed):
+    joined = list(head.conjuncts)
+    # In "you love tinned peaches and are shy", the parser hangs everything on "tinned".
+    if head.head.i == head.i + 1 and head.dep_ in ("parataxis", "aux"):
+        joined += head.head.conjuncts
+    for verb in sorted(joined, key=lambda token: token.i):
+        # The parser takes "sleeps" for a noun in "Pip is the potboy and sleeps here".
+        form = "VBZ" if first.tag_ == "VBZ" else "VB"
+        is_listed = verb.pos_ == "NOUN" and not verb.n_lefts and form in verb_forms(verb.norm_)
+        own = finite_verb(verb)
+        if verb.i < head.i or not (own.pos_ in ("VERB", "AUX") or is_listed):
             continue
         if any(token.dep_ in SUBJECTS for token in verb.children):
             return
-        own = finite_verb(verb)
         # In "I can swim and fly", the second verb leans on "can".
         if (
             own != verb

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from mindgate.language import changes
 from mindgate.language.dates import fix_dates
 from mindgate.language.lexicon import stem, terms
-from mindgate.language.naming import ME, to_pronoun
-from mindgate.language.person import to_listener, to_named
+from mindgate.language.naming import ME, YOU, to_pronoun
+from mindgate.language.person import to_listener, to_named, to_own
 from mindgate.language.questions import Question
 from mindgate.language.references import resolve
 from mindgate.language.statements import asides, questions, statements
@@ -118,6 +118,24 @@ def test_naming_the_speaker(said, named):
 )
 def test_a_name_becomes_i(name, told, own):
     assert to_pronoun(told, name, ME) == own
+
+
+def test_a_joined_verb_that_looks_like_a_noun_agrees():
+    told = "Pip is the potboy, and sleeps under the stairs."
+    assert to_pronoun(told, "Pip", YOU) == "You are the potboy, and sleep under the stairs."
+    assert to_pronoun("Pip sells pots and nails.", "Pip", YOU) == "You sell pots and nails."
+
+
+@pytest.mark.parametrize(
+    "first", ["love peaches", "love tinned peaches", "talk fast, love peaches,"]
+)
+def test_joined_verbs_agree_in_lore(first):
+    told = f"You {first} and are terrified of the dark."
+    assert to_own(told) == f"I {first} and am terrified of the dark."
+
+
+def test_a_verb_joined_to_another_subjects_is_left_alone():
+    assert to_own("You know that eels bite and are slimy.").endswith("bite and are slimy.")
 
 
 @pytest.mark.parametrize(
