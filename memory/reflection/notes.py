@@ -1,8 +1,7 @@
 """Drafts a conversation's notes. Each is a sentence that was said in it, so none is made up."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
 from typing import Literal
 
 from pydantic import BaseModel
@@ -10,34 +9,38 @@ from pydantic import BaseModel
 from mindgate.decision import Act
 from mindgate.inference.models import Models
 from mindgate.language.clauses import clauses
-from mindgate.language.closed_classes import FIRST_PERSON, SECOND_PERSON
-from mindgate.language.lexicon import as_sentence, content, lemmas, terms, tokenize
+from mindgate.language.closed_classes import CONJUNCTIONS, SECOND_PERSON
+from mindgate.language.lexicon import as_sentence, terms, tokenize
 from mindgate.language.mentions import mentions
-from mindgate.language.parser import parse
-from mindgate.language.statements import segments, statements
-from mindgate.language.syntax import is_clause, is_hedged, is_order, is_question
+from mindgate.language.statements import statements, unframed
+from mindgate.language.syntax import is_clause, is_order, is_question, subject
 from mindgate.memory import history
 from mindgate.memory.fact import Fact, Happening, Told, only_told
 from mindgate.memory.index import FactIndex
 from mindgate.memory.labellers import fitted, read_examples
 from mindgate.memory.reflection.conversations import Conversation
+from mindgate.memory.reflection.kinds import (
+    LIKELY,
+    SURE,
+    VAGUE,
+    WEIGHED_PER_TURN,
+    Chances,
+    NoteKind,
+    commits,
+    kind_of,
+    nouns,
+    points_back,
+    stands,
+)
 from mindgate.memory.toolkit import Toolkit
 from mindgate.memory.turn_log import TurnRecord
 from mindgate.memory.write.parts import overheard_parts
 from mindgate.settings import Settings
 from mindgate.text import sentences
 
-NoteKind = Literal["open", "promised", "happened", "asked"]
-Chances = Callable[[str], dict[str, float]]
-
 _NEVER_NOTED = (Act.FORGET, Act.FORGET_ALL)
-_WORTH: dict[NoteKind, int] = {"open": 3, "promised": 3, "happened": 1, "asked": 0}
-_LIKELY, _SURE = 0.5, 0.7
+_WORTH: dict[NoteKind, float] = {"open": 3, "promised": 3, "happened": 1, "told": 1, "asked": 0}
 _LONGEST = 35  # in words
-_WEIGHED_PER_TURN = 4
-_VAGUE = frozenset(("it", "its", "they", "them", "their", "that"))
-_POINTING = _VAGUE | {"he", "she", "his", "her"}
-_COMMITTING = frozenset(("will", "'ll", "shall", "promise", "swear"))
 
 
 class Note(BaseModel):
@@ -54,7 +57,7 @@ class Note(BaseModel):
 
     @property
     def nouns(self) -> set[str]:
-        return _nouns(self.text)
+        return nouns(self.text)
 
     def is_worded_as(self, fact: Fact) -> bool:
         return self.text in (fact.text, isinstance(fact, Told) and fact.fresh_text)
@@ -78,75 +81,110 @@ class Drafter:
         if not self._of_asking.issuperset(terms(question)):
             return ""
         label, chance = self._asked().best(question)
-        return label if chance >= _SURE and label != "other" else ""
+        return label if chance >= SURE and label != "other" else ""
 
     def draft(self, index: FactIndex, talk: Conversation) -> list[Note]:
         """The weightiest first."""
         talk = [turn for turn in talk if not (turn.flags or self._kit.secrets.in_turn(turn))]
         chances = lru_cache(None)(self._said().chances)
         weighed: dict[str, tuple[float, Note]] = {}
-        for at, turn in enumerate(talk):
-            for note in self._said_in(index, turn, talk[max(at - 3, 0) : at]):
-                if len(note.text.split()) > _LONGEST or not self.holds(index, note):
-                    continue
-                kind: NoteKind | None = note.kind
-                if note.kind == "happened" and note.by == "player":
-                    kind = _in_the_end(note, talk[at:], chances)
-                elif note.kind == "promised" and chances(note.text)["chat"] >= _LIKELY:
-                    kind = None
-                if kind:
-                    note.kind = kind
-                    weighed[note.text] = _WORTH[kind] + chances(note.text).get(kind, 0), note
+        for at in range(len(talk)):
+            for note in self._said_in(index, talk, at, chances):
+                if len(note.text.split()) <= _LONGEST and self.holds(index, note):
+                    weight = _WORTH[note.kind] + chances(note.text).get(note.kind, 0)
+                    weighed[note.text] = weight, note
         return [note for _, note in sorted(weighed.values(), key=lambda pair: -pair[0])]
 
     def holds(self, index: FactIndex, note: Note) -> bool:
-        """Whether its fact is still believed, and is no secret."""
+        """Whether the facts in it are still believed, and are no secret."""
         if not note.fact:
             return True
-        fact = index.get(note.fact)
+        own = set(terms(note.text))
+        beside = (f for f in only_told(index.told_in(note.turns[-1])) if own >= set(terms(f.text)))
+        return all(self._is_believed(index, fact) for fact in (index.get(note.fact), *beside))
+
+    def _is_believed(self, index: FactIndex, fact: Fact | None) -> bool:
         if fact is None or index.challengers(fact) or not history.is_current(index, fact):
             return False
         return not (fact.has_expired(self._kit.clock()) or self._kit.secrets.covers(fact))
 
-    def _said_in(self, index: FactIndex, turn: TurnRecord, before: Conversation) -> Iterator[Note]:
+    def _said_in(
+        self, index: FactIndex, talk: Conversation, at: int, chances: Chances
+    ) -> Iterator[Note]:
+        turn, before = talk[at], talk[max(at - 3, 0) : at]
         facts = index.told_in(turn.id)
         for deed in (fact for fact in facts if isinstance(fact, Happening)):
             yield Note(
                 kind="happened", text=deed.text, by="character", turns=[turn.id], fact=deed.id
             )
-        is_spoken = turn.kind in ("say", "player_line") and turn.act not in _NEVER_NOTED
-        for part in _parts(turn.prompt) if is_spoken else ():
-            if is_question(part) or (turn.action == "route" and is_order(part)):
+        if turn.kind in ("say", "player_line") and turn.act not in _NEVER_NOTED:
+            asked, told = _asked_and_told(turn)
+            for part in asked:
                 if mentions(part) and not self.asks_for(part):
                     yield Note(kind="asked", text=part, turns=[turn.id])
-                told = overheard_parts(part)  # "My son is lost, have you seen him?"
-            else:
-                told = [] if turn.commands else [part]
-            yield from (_note_of(text, only_told(facts), turn, before) for text in told)
+            for passage in _passages(told, chances):
+                note = _note_of(passage, only_told(facts), turn, before)
+                kind = kind_of(sentences(note.text)[0], chances(note.text))
+                if kind and stands(note.text, kind, talk, at, chances):
+                    yield note.model_copy(update={"kind": kind})
         # Elsewhere its "I will" is a stock line, or repeats what it was told.
         if turn.action == "converse" and (turn.kind != "say" or not turn.sources):
-            for sentence in filter(_commits, sentences(turn.response)[:_WEIGHED_PER_TURN]):
-                yield Note(kind="promised", text=sentence, by="character", turns=[turn.id])
+            for sentence in filter(commits, sentences(turn.response)[:WEIGHED_PER_TURN]):
+                if chances(sentence)["chat"] < LIKELY:
+                    yield Note(kind="promised", text=sentence, by="character", turns=[turn.id])
 
 
-def _parts(message: str) -> list[str]:
-    """Its statements. A bare "I think" or "I swear" stays with the one that it qualifies."""
+def _asked_and_told(turn: TurnRecord) -> tuple[list[str], list[str]]:
+    """A sentence is cut only to part a question from it: other cuts can change what it says."""
+    asked, told = [], []
+    for sentence in sentences(turn.prompt)[:WEIGHED_PER_TURN]:
+        parts = statements(sentence)
+        asking = [p for p in parts if _asks(p) or (turn.action == "route" and is_order(p))]
+        asked += asking
+        if not asking:
+            told += [] if turn.commands else [sentence]
+        elif stated := list(filter(is_clause, overheard_parts(sentence))):
+            # "My son is lost, have you seen him?"
+            end = sentence.find(stated[-1])
+            opening = sentence[: end + len(stated[-1])]
+            told.append(opening if end >= 0 and not is_question(opening) else "")
+    return asked, list(filter(None, told))
+
+
+def _asks(part: str) -> bool:
+    """A mark alone may only show surprise, as in "they doubled my rent??"."""
+    bare = part.rstrip("?!？ ")
+    if is_question(bare) or not is_question(part):
+        return is_question(bare)
+    is_report = any(clause.mood == "statement" for clause in clauses(bare))
+    return not is_report or subject(bare).lower() in SECOND_PERSON
+
+
+def _passages(told: list[str], chances: Chances) -> list[str]:
+    """A sentence that may qualify or reverse the one before stays with it."""
     found: list[str] = []
-    for part in statements(message)[:_WEIGHED_PER_TURN]:
-        if found and len(tokenize(part)) == 2 and is_clause(part) and part[:2].lower() == "i ":
-            found[-1] += f", {part}"
-        else:
-            found.append(part)
+    for sentence in told:
+        opens_joined = any(token.word in CONJUNCTIONS for token in tokenize(sentence)[:1])
+        leans = found and (
+            opens_joined or points_back(sentence) or nouns(sentence) & nouns(found[-1])
+        )
+        own = unframed(sentence)
+        if found and own and (leans or not kind_of(own, chances(own))):
+            found[-1] += f" {sentence}"
+        elif own and (len(told) == 1 or points_back(own) or kind_of(own, chances(own))):
+            found.append(own)
     return found
 
 
 def _note_of(said: str, facts: list[Told], turn: TurnRecord, before: Conversation) -> Note:
     """In its fact's words, which have a name for "he", if the turns bear those out."""
-    note, words = Note(kind="happened", text=as_sentence(said), turns=[turn.id]), set(terms(said))
+    note, words = Note(kind="told", text=as_sentence(said), turns=[turn.id]), set(terms(said))
     fact = max(facts, key=lambda f: len(words.intersection(terms(f.said or f.text))), default=None)
     if fact is None or words.isdisjoint(terms(f"{fact.said} {fact.text}")):
         return note
     note.fact, text = fact.id, fact.fresh_text or fact.text
+    if len(statements(said)) > 1:  # the fact is only a part of it
+        return note
     # What "it" stands for is often mistaken.
     if words.difference(terms(f"{fact.said} {text}")) or _vague_words(said) > _vague_words(text):
         return note
@@ -159,53 +197,4 @@ def _note_of(said: str, facts: list[Told], turn: TurnRecord, before: Conversatio
 
 
 def _vague_words(text: str) -> int:
-    return sum(token.bare in _VAGUE for token in tokenize(text))
-
-
-def _in_the_end(note: Note, turns: Conversation, chances: Chances) -> NoteKind | None:
-    """Its kind, given what the player went on to say. `turns` begin with its own."""
-    kind, own = _kind(note.text, chances(note.text)), set(terms(note.text))
-    if kind and chances(turns[0].prompt)["takes_back"] >= _SURE:
-        return None
-    for distance, turn in enumerate(turns if kind else ()):
-        parts = segments(turn.prompt) if turn.kind in ("say", "player_line") else []
-        parts += [clause.text for part in parts for clause in clauses(part)]
-        for part in list(dict.fromkeys(parts))[:_WEIGHED_PER_TURN]:
-            nouns = _nouns(part)
-            is_about_it = nouns & note.nouns or distance <= (1 if nouns else 2)
-            if not is_about_it or (not distance and own.intersection(terms(part))):
-                continue
-            if chances(part)["takes_back"] >= _SURE:
-                return None
-            is_denied = any(clause.is_negated for clause in clauses(part))
-            if chances(part)["settles"] >= _LIKELY and not (is_denied or is_question(part)):
-                kind = "happened"
-    return kind
-
-
-def _kind(text: str, chances: dict[str, float]) -> NoteKind | None:
-    """None for small talk, and for what states nothing that can stand alone."""
-    if chances["chat"] + chances["takes_back"] >= _LIKELY or len(content(text)) < 2:
-        return None
-    if chances["promised"] >= _LIKELY and _commits(text):
-        return "promised"
-    said = [token.bare for token in tokenize(text)]
-    is_of_character = FIRST_PERSON.isdisjoint(said) and not SECOND_PERSON.isdisjoint(said)
-    is_unsure = is_order(text) or any(clause.is_supposed for clause in clauses(text)[:1])
-    if not _nouns(text) or said[0] in _POINTING or is_of_character or is_unsure:
-        return None
-    return "open" if chances["open"] + chances["promised"] > chances["happened"] else "happened"
-
-
-def _commits(text: str) -> bool:
-    """Whether the speaker says what they will do, as in "I'll pay you back"."""
-    return not (is_question(text) or is_hedged(text)) and any(
-        first.norm_ in ("i", "we") and second.norm_ in _COMMITTING
-        for first, second in pairwise(parse(text.lower()))
-    )
-
-
-def _nouns(text: str) -> set[str]:
-    """Names, and the nouns that a dictionary has: the parser takes "lmao" for one too."""
-    heads = (m.text.split()[-1] for m in mentions(text))
-    return {term for head in heads if head.istitle() or lemmas(head) for term in terms(head)}
+    return sum(token.bare in VAGUE for token in tokenize(text))

@@ -100,6 +100,83 @@ def test_what_was_taken_back_settled_or_hushed_is_not_asked_after(village, then)
     assert "sister" not in back(village, "Hello!")
 
 
+def noted(village, *said):
+    leave(village, *said)
+    return {note["text"]: note["kind"] for note in stored(village) if note["by"] == "player"}
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        ["a thief took my lantern", "what a day", "brr", "so cold", "oh wait its on my belt nvm"],
+        ["my ferret has escaped", "hm", "ah there he is, in the flour bin"],
+        ["ill paint your fence tomorrow", "hmm", "actually no, i changed my mind"],
+        ["suppose i was the queen", "id ban all turnips", "my palace has a hundred rooms"],
+        ["what if we were pirates", "we would bury the gold on an island"],
+        ["they doubled my rent??"],
+    ],
+)
+def test_what_was_undone_or_never_stated_leaves_no_note(village, said):
+    assert noted(village, *said) == {}
+
+
+@pytest.mark.parametrize(
+    ("said", "kind"),
+    [
+        ("Got a lovely new cloak.", "happened"),
+        ("We drove the wolves off the farm.", "happened"),
+        ("Im not fond of horses.", "told"),
+        ("My uncle keeps pigeons.", "told"),
+        ("Robbers took my mule.", "open"),
+    ],
+)
+def test_only_an_event_happened_and_only_a_trouble_is_open(village, said, kind):
+    assert noted(village, said) == {said: kind}
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I got the bakers dog out.",
+        "I bought a farm but the deed was a forgery.",
+        "I won the archery prize. But the judges gave it to Rolf.",
+    ],
+)
+def test_a_statement_is_kept_with_all_that_qualifies_it(village, said):
+    assert list(noted(village, said)) == [said]
+
+
+def test_news_is_parted_from_a_question_and_from_other_news(village):
+    notes = noted(village, "My son is lost, have you seen him?", f"I won the pie contest. {DEBT}")
+    assert notes.items() >= {
+        ("My son is lost.", "open"),
+        ("I won the pie contest.", "happened"),
+        (DEBT, "promised"),
+    }
+
+
+def test_later_news_of_the_same_thing_replaces_an_open_matter(village):
+    notes = noted(village, "my loom is broken", MISSING, "got the loom fixed btw")
+    assert notes == {MISSING: "open", "Got the loom fixed.": "happened"}
+
+
+def test_a_laugh_or_a_curt_goodbye_undoes_nothing(village):
+    notes = noted(village, "lol i beat the troll", MISSING, "cya")
+    assert notes.keys() == {"I beat the troll.", MISSING}
+
+
+def test_a_promise_falls_with_the_request_that_was_refused(village):
+    village.say("marta", "Lend me your ladder.", "I'll bring it back tomorrow.", kind="player_line")
+    village.say("marta", "No, I won't part with that ladder.", kind="character_line")
+    notes = noted(village, DEBT)
+    assert [text for text, kind in notes.items() if kind == "promised"] == [DEBT]
+
+
+def test_correcting_either_half_of_a_note_retires_it(village):
+    leave(village, "My brother lives in Lisbon and my horse is called Pepper.", MISSING)
+    assert "Pepper" not in back(village, "Actually my horse is called Storm now.", LAST_TIME)
+
+
 def test_what_the_player_has_spoken_of_since_is_not_asked_after(village):
     leave(village, MISSING)
     assert "Welcome back" not in back(village, "My sister sends her love.", "Goodbye!", "Hello!")
@@ -114,7 +191,7 @@ def test_a_note_never_guesses_what_it_stands_for(village):
 def test_a_note_keeps_its_hedge_and_a_fragment_is_quoted(village):
     leave(village, "my cart was stolen i think", "got thrown out of the guild")
     answer = back(village, LAST_TIME)
-    assert "your cart was stolen, you think" in answer
+    assert "your cart was stolen you think" in answer
     assert 'You said, "Got thrown out of the guild."' in answer
 
 
