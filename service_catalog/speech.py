@@ -95,7 +95,7 @@ def rows() -> list[Row]:
     writer = _Writer()
     written = [*writer.deeds(), *writer.lines()]
     columns = {name: (name,) for name in ("text", "act", "deed")}
-    for row in read_table(FOLDER / "tavern.csv", columns):
+    for row in (row for file in sorted(FOLDER.glob("*.csv")) for row in read_table(file, columns)):
         text = row["text"]
         written.append(
             Row(_typed(text, random.Random(text)), row["act"], row["deed"].strip("-"), text)
