@@ -29,6 +29,9 @@ class Wording(Section):
     farewell: Lines = ["Goodbye, then."]
     welcome: Lines = ["You're welcome."]
     never_heard_of: Lines = ["I don't know what you mean. I've never heard of that."]
+    cannot_say: Lines = ["I don't know.", "I couldn't tell you.", "I've no idea."]
+    unsure: Lines = ["I'm not sure, but {fact}"]
+    price_stands: Lines = ["The price is the price."]
     no_news: Lines = ["I haven't heard anything more."]
     # A player who has come back
     welcome_back: Lines = ["Welcome back."]

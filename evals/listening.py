@@ -6,6 +6,7 @@ character, and then its talks.
 
 from pathlib import Path
 
+import tomli_w
 from pydantic import BaseModel
 
 from mindgate.files import read_jsonl
@@ -23,6 +24,18 @@ class Step(BaseModel):
     topic: str = ""
     evidence: list[str] = []
     """Words from each sentence that the reply draws on."""
+
+
+class _Header(BaseModel):
+    name: str = ""
+    persona: str = ""
+
+
+def write_characters(folder: Path) -> None:
+    for file in DATA.glob("*.jsonl"):
+        keys = read_jsonl(file, _Header)[0].model_dump()
+        keys |= {"replies": "natural", "routes": [], "lore": [str(file.with_suffix(".md"))]}
+        (folder / f"{file.stem}.toml").write_text(tomli_w.dumps(keys), "utf-8")
 
 
 def talks() -> dict[str, list[Step]]:

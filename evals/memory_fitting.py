@@ -30,6 +30,8 @@ from mindgate.memory.write.corrections import Reviser, Statement
 from mindgate.scope import Scope
 from mindgate.turn import TurnRequest
 
+Bounds = dict[str, tuple[float | None, float | None]]
+
 _FILES = ("fitting.jsonl", "fitting_chat.jsonl", "fitting_lore.jsonl")
 _LIBRARIAN = "librarian"
 _READ = 4
@@ -48,7 +50,7 @@ _AGAINST = (
     "other_matter holds_many both_negated past_event other_modifier other_unit only_subject_shared"
 )
 # These are too rare in the examples to earn their weight, so each has a least one.
-_BOUNDS: dict[str, tuple[float | None, float | None]] = {
+_BOUNDS: Bounds = {
     **dict.fromkeys(_AGAINST.split(), (None, 0)),
     **dict.fromkeys(("name_missing", "contrast", "adds_nothing"), (None, -2)),
     **dict.fromkeys(("unreal", "adds", "names_other_value", "other_relation"), (None, -3)),
@@ -183,13 +185,14 @@ def pair_choices(mind: Mind, pairs: Sequence[Pair]) -> list[Choice]:
     return choices
 
 
-def fit(choices: Sequence[Choice], only: Sequence[str] = ()) -> Head:
+def fit(choices: Sequence[Choice], only: Sequence[str] = (), bounds: Bounds | None = None) -> Head:
     """A softmax over each choice's options and "none", whose logit is zero."""
     choices = [choice for choice in choices if choice.options]
     offered = {name for choice in choices for option in choice.options for name in option}
     names = sorted(offered.intersection(only or offered))
-    bounds = [_BOUNDS.get(name, (0, None)) for name in names] + [(None, None)]
-    found = minimize(_loss(choices, names), np.zeros(len(bounds)), jac=True, bounds=bounds)
+    bounds, usual = (_BOUNDS, (0, None)) if bounds is None else (bounds, (None, None))
+    limits = [bounds.get(name, usual) for name in names] + [(None, None)]
+    found = minimize(_loss(choices, names), np.zeros(len(limits)), jac=True, bounds=limits)
     *weights, bias = (round(float(value), 3) for value in found.x)
     return Head(bias=bias, weights=dict(zip(names, weights, strict=True)))
 

@@ -56,6 +56,19 @@ def resolve(text: str, earlier: Sequence[str]) -> Resolved:
     return Resolved(text)
 
 
+def is_unclear(text: str, before: str) -> bool:
+    """Whether a pronoun points outside the text, and not plainly to the subject of `before`.
+
+    `resolve` only guesses at those. With no `before`, a heading is meant.
+    """
+    pronoun = _outward_pronoun(text)
+    if pronoun is None or not before:
+        return pronoun is not None and _STANDS_FOR[pronoun.norm_] == _STANDS_FOR["they"]
+    found = _likeliest(pronoun.norm_, mentions(before), [])
+    opens = pronoun.i == 0
+    return not (opens and len(found) == 1 and found[0].role == "subject")
+
+
 def topic_of(text: str) -> str:
     """The subject or, when that is the speaker, the first thing mentioned."""
     found = sorted(mentions(text), key=lambda mention: mention.role != "subject")

@@ -5,6 +5,7 @@ from mindgate.memory.lore_files import read_passages, without_markers
 from mindgate.memory.memory import Memory
 from mindgate.memory.read.answer import Answer
 from mindgate.memory.read.evidence import KNOWS
+from mindgate.memory.read.leads import INVITING
 from mindgate.memory.read.reader import Reader
 from mindgate.memory.reflection.notes import Note
 from mindgate.memory.reflection.reflector import Reflection
@@ -20,6 +21,7 @@ from mindgate.memory.write.parts import asks
 from mindgate.memory.write.writer import Telling
 
 __all__ = [
+    "INVITING",
     "KNOWS",
     "MAX_EVENT_CHARACTERS",
     "Agenda",

@@ -17,6 +17,7 @@ from mindgate.turn import MemoryRef
 Kind = Literal["semantic", "episodic", "preference", "spatial", "procedural"]
 Origin = Literal["told", "added", "observed", "remark", "lore", "seen", "event", "own", "hearsay"]
 
+_MOST_WORDS = 40
 _SINGULAR = FIRST_PERSON - {"we", "us", "our", "ours", "ourselves"}
 
 
@@ -206,6 +207,15 @@ class Lore(Fact):
     """It is known only while all of these are locked."""
     affinity: int | None = None
     """How much the character must like a player to tell it."""
+    as_written: str = ""
+    """Set where `text` guesses at a pronoun. A guess will do for finding, but isn't said."""
+    lead_in: str = ""
+    """What comes before `as_written`, and shows who is meant."""
+
+    @property
+    def in_full(self) -> str:
+        both = f"{self.lead_in} {self.as_written}".strip()
+        return both if 0 < len(both.split()) <= _MOST_WORDS else self.as_written or self.text
 
     @property
     def neighbours(self) -> list[str]:
@@ -224,6 +234,9 @@ class Lore(Fact):
     def as_asked_by(self, asker: str, today: date) -> str:
         text = to_listener(self.text)
         return text if self.heading in text else f"{self.heading}: {text}"
+
+    def as_said_to(self, listener: str, today: date) -> str:
+        return as_sentence(self.in_full)
 
 
 class Seen(Fact):

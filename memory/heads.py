@@ -75,6 +75,8 @@ class Heads(BaseModel):
     """Whether a fact answers a question, against not knowing."""
     paragraphs: Head | None = None
     """The same, for a paragraph of lore. Unset, `answers` judges those too."""
+    leads: Head | None = None
+    """Whether a fact is what a person would bring up. Unset, only whole questions are answered."""
     replaces: Head
     """Whether a new fact replaces an old one."""
     topics: dict[str, Topics] = {}

@@ -6,12 +6,12 @@ from hashlib import sha256
 from pathlib import Path
 
 from mindgate.language.lexicon import as_sentence, content
-from mindgate.language.person import to_own
-from mindgate.language.references import resolve
+from mindgate.language.references import is_unclear, resolve
 from mindgate.language.statements import has_steps, is_next_step
 from mindgate.memory.fact import Lore, Seen
 from mindgate.memory.index import FactIndex
 from mindgate.memory.lore_files import Passage, read_passages
+from mindgate.memory.lore_files.voice import Voice
 from mindgate.scope import Scope
 from mindgate.storage.kinds import FACTS
 from mindgate.text import sentences
@@ -24,10 +24,12 @@ def lore_scope(character_id: str) -> Scope:
     return Scope("", "lore", "", character_id)
 
 
-def sync(index: FactIndex, paths: Sequence[Path]) -> None:
+def sync(index: FactIndex, paths: Sequence[Path], own_name: str) -> None:
     """Make the space hold what the files say. Only new passages are encoded."""
-    passages = [passage for path in paths for passage in read_passages(path)]
-    wanted = {fact.id: fact for passage in passages for fact in _facts_of(passage)}
+    wanted = {}
+    for passages in map(read_passages, paths):
+        voice = Voice.of(" ".join(passage.text for passage in passages), own_name)
+        wanted |= {fact.id: fact for passage in passages for fact in _facts_of(passage, voice)}
     with index.space.lock():  # replicas start at once
         index.catch_up()
         if gone := [fact.id for fact in index if fact.id not in wanted]:
@@ -40,25 +42,37 @@ def sync(index: FactIndex, paths: Sequence[Path]) -> None:
 def seen_in(scene: str) -> list[Seen]:
     return [
         Seen(id=fact.id.replace("lore", "seen"), text=fact.text, kind=fact.kind, said_at=_UNDATED)
-        for fact in _facts_of(Passage(scene))
+        for fact in _facts_of(Passage(scene), Voice())
     ]
 
 
-def _facts_of(passage: Passage) -> Iterator[Lore]:
+def _facts_of(passage: Passage, voice: Voice) -> Iterator[Lore]:
     """A passage's sentences, each able to stand alone, in the character's first person."""
-    heading, kind, parts = passage.heading, passage.kind, list[str]()
+    heading, kind, written, parts = passage.heading, passage.kind, list[str](), list[str]()
     for sentence in filter(content, sentences(passage.text)):
         if parts and (kind == "procedural" or is_next_step(sentence)):
+            written[-1] += f" {sentence}"
             parts[-1] += f" {sentence}"
         else:
+            written.append(sentence)
             parts.append(resolve(sentence, parts or [f"{heading} is"])[0])
-    digest = sha256(repr((parts, vars(passage))).encode()).hexdigest()[:20]
-    for place, part in enumerate(parts):
+    digest = sha256(repr((parts, vars(passage), voice)).encode()).hexdigest()[:20]
+    before, is_guess = "", False
+    for place, (sentence, part) in enumerate(zip(written, parts, strict=True)):
         is_steps = kind == "procedural" or has_steps(part)
-        text = as_sentence(part if is_steps else to_own(part))
-        yield Lore(
+        builds_on_a_guess = is_guess and part != sentence
+        is_guess = builds_on_a_guess or is_unclear(sentence, parts[place - 1] if place else "")
+        is_guess &= not is_steps
+        fact = Lore(
             **vars(passage)
-            | {"text": text, "kind": "procedural" if is_steps else kind or "semantic"},
+            | {
+                "text": as_sentence(part) if is_steps else voice.own(part),
+                "kind": "procedural" if is_steps else kind or "semantic",
+            },
             id=f"lore-{digest}-{place:04x}",
             said_at=_UNDATED,
+            as_written=voice.own(sentence) if is_guess else "",
+            lead_in=before if is_guess else "",
         )
+        before = fact.in_full
+        yield fact

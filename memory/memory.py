@@ -102,7 +102,7 @@ class Memory:
 
     def load_lore(self, character_id: str, character: Character) -> None:
         space = self._storage.space(lore.lore_scope(character_id))
-        lore.sync(self._index(space), character.lore)
+        lore.sync(self._index(space), character.lore, character.name)
         self.events.introduce(character_id, character.name)
 
     def reader(
@@ -125,7 +125,7 @@ class Memory:
             seen,
             standing.affinity,
         )
-        return Reader(self._recall, self._chronicle, self._kit.vectors, asking)
+        return Reader(self._recall, self._chronicle, self._kit, asking)
 
     def note_progress(self, space: Space, request: TurnRequest, earned: Sequence[str] = ()) -> None:
         """Keep the game's time, and which tags were unlocked last, for later turns."""

@@ -61,11 +61,11 @@ class Brief(Outcome):
     known: list[Fact] = field(default_factory=list)
     """What the character has in mind, and may mention."""
     topic: str = ""
-    """What the talk is about: a label of builtin/talk/topics.toml or wares.toml."""
+    """What the talk is about: a label of the topics head or the wares head."""
     direction: str = ""
     """What the chat model is told to say, in place of what the topic would suggest."""
     subject: str = ""
-    """The thing that is described or suggested."""
+    """The thing that is described or suggested, or the deed that is agreed to."""
     key_words: str = ""
     """What a rewording of the lines must keep."""
     is_about_itself: bool = False

@@ -15,16 +15,6 @@ class Labellers:
         self._settings, self._models = settings, models
 
     @cached_property
-    def topics(self) -> Labeller:
-        """What a player's talk is about."""
-        return self._load("topics", self._settings.nodes.classify.encoder)
-
-    @cached_property
-    def wares(self) -> Labeller:
-        """What a player wants to know about the things that are here."""
-        return self._load("wares", self._settings.memory.encoder)
-
-    @cached_property
     def sentences(self) -> Labeller:
         """Whether a character's sentence promises a deed, or speaks as a chatbot."""
         return self._load("sentences", self._settings.memory.encoder)
@@ -35,7 +25,7 @@ class Labellers:
         return self._load("manners", self._settings.nodes.classify.encoder)
 
     def warm_up(self) -> None:
-        _ = self.topics, self.wares, self.sentences, self.manners
+        _ = self.sentences, self.manners
 
     def _load(self, name: str, encoder: str) -> Labeller:
         cache_dir = self._settings.model_dir / "classifiers"

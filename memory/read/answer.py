@@ -36,6 +36,8 @@ class Answer:
     key_words: str = ""
     """What a rewording must keep."""
     is_summary: bool = False
+    is_unsure: bool = False
+    """The facts only bear on the question."""
 
 
 def choose(
@@ -96,6 +98,8 @@ def _part_asked_for(best: Evidence) -> Answer:
     # The reader saw "you" where the lore says "I".
     key_words = next((k for k in (best.answer, to_own(best.answer)) if k in fact.text), "")
     part = {"text": excerpt(fact.text, key_words), "kind": "semantic"}
+    if part["text"] != fact.text:
+        part |= {"as_written": "", "lead_in": ""}
     return Answer([fact.model_copy(update=part)], key_words=key_words)
 
 

@@ -13,13 +13,15 @@ from mindgate.language.references import resolve
 from mindgate.language.statements import questions
 from mindgate.memory import history
 from mindgate.memory.fact import Fact, Lore, Told, only_told
+from mindgate.memory.heads import Features
 from mindgate.memory.read import acquaintance
 from mindgate.memory.read.answer import Answer
 from mindgate.memory.read.asking import Asking
+from mindgate.memory.read.leads import Leads
 from mindgate.memory.read.recall import Recall
 from mindgate.memory.search import Hit
+from mindgate.memory.toolkit import Toolkit
 from mindgate.memory.turn_log import TurnRecord
-from mindgate.memory.vectors import Vectors
 from mindgate.memory.world.chronicle import Chronicle
 from mindgate.memory.world.news import latest_events, naming_any, recent_events
 from mindgate.memory.write.writer import in_play
@@ -79,7 +81,7 @@ def _without_doubles(facts: list[Fact]) -> list[Fact]:
 class Reader:
     recall: Recall
     chronicle: Chronicle
-    vectors: Vectors
+    kit: Toolkit
     asking: Asking
 
     def answer(self, text: str, act: Act | None, turns: Sequence[TurnRecord]) -> Answer | None:
@@ -98,6 +100,12 @@ class Reader:
         """Those of these that the character holds, as they are stored."""
         wanted = list(ids)
         return [fact for index in self.asking.indexes for fact in index.get_many(wanted)]
+
+    def leads(
+        self, text: str, turns: Sequence[TurnRecord], topics: Features, answer: Answer | None
+    ) -> Leads:
+        """What the character might bring up. `answer` is what `answer` gave."""
+        return Leads(self.kit, self.asking, text, turns, topics, answer.facts if answer else [])
 
     def news(self, text: str) -> Answer | None:
         events = recent_events(Question(text), self.asking)
@@ -146,7 +154,7 @@ class Reader:
         return list(map(asking.as_of_now, kept[:limit]))
 
     def _answer(self, question: Question, act: Act | None) -> Answer | None:
-        if met := acquaintance.whether_met(question, self.asking, self.vectors):
+        if met := acquaintance.whether_met(question, self.asking, self.kit.vectors):
             return met
         is_open = question.about and not question.looks_back
         if is_open and (facts := about(self.recall, question, self.asking)):
@@ -156,7 +164,7 @@ class Reader:
         is_history = act is Act.ASK_HISTORY and question.is_past
         looks_back = (question.looks_back or is_history) and not question.wants_present
         found = self.chronicle.answer(question, self.asking, looks_back)
-        return found or acquaintance.own_name(question, self.asking, self.vectors)
+        return found or acquaintance.own_name(question, self.asking, self.kit.vectors)
 
     def _predecessor(self, question: Question) -> Answer | None:
         """ "Who ran the mill before Greta?" names somebody whom its answer doesn't."""

@@ -8,11 +8,12 @@ from functools import cached_property
 from mindgate.language.lexicon import lemmas, stem, stems, terms, tokenize
 from mindgate.nodes.read import Clause
 from mindgate.nodes.read.names import Names
+from mindgate.nodes.read.text_head import shipped_head
 from mindgate.nodes.turn import Turn
 from mindgate.text import words
 from mindgate.turn import Property, Thing
 
-# The labels of builtin/talk/wares.toml that ask for a property, and what games call it.
+# The labels of the wares head that ask for a property, and what games call it.
 _PROPERTIES = {
     "price": stems("price cost value worth fee budget"),
     "attack": stems("attack damage power strength"),
@@ -40,19 +41,16 @@ class Enquiry:
 
     @cached_property
     def wants(self) -> set[str]:
-        """Labels of wares.toml. A mere statement must want something very clearly."""
-        labeller, least = self.turn.resources.labellers.wares, _LIKELY if self.asked else _SURE
-        heard = (
-            labeller.best(self._masked(c.text)) for c in self.asked or self.turn.reading.clauses
-        )
-        return {label for label, chance in heard if chance > least}
+        """Labels of the wares head. A mere statement must want something very clearly."""
+        least = _LIKELY if self.asked else _SURE
+        heard = (self._chances(clause) for clause in self.asked or self.turn.reading.clauses)
+        return {label for chances in heard for label, chance in chances.items() if chance > least}
 
     @cached_property
     def is_shopping(self) -> bool:
         """Whether it wants a thing picked for a need, which any of its clauses may state."""
-        labeller = self.turn.resources.labellers.wares
         main = (c for c in self.turn.reading.clauses if not c.grammar.is_subordinate)
-        chances = (labeller.chances(c.text)["suggestion"] for c in main)
+        chances = (self._chances(clause)["suggestion"] for clause in main)
         return "suggestion" in self.wants or max(chances, default=0) > _SURE
 
     @cached_property
@@ -149,6 +147,9 @@ class Enquiry:
     @property
     def _names(self) -> Names:
         return Names.of(self.things)
+
+    def _chances(self, clause: Clause) -> dict[str, float]:
+        return shipped_head("wares").chances(self.turn.resources.models, self._masked(clause.text))
 
     def _picked_by(self, text: str) -> list[Thing]:
         said = set(terms(text))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from mindgate.errors import ModelError, TooLargeError
 from mindgate.language.lexicon import stem, terms, tokenize
 from mindgate.language.statements import has_steps, segments
+from mindgate.language.syntax import as_reported
 from mindgate.memory import Answer, Fact
 from mindgate.nodes.speak.prompt import generate
 from mindgate.nodes.speak.stock_lines import say
@@ -33,6 +34,8 @@ def quote(turn: Turn, answer: Answer) -> str:
     def line(facts: str) -> str:
         if answer.is_summary:
             return say(Line(wording.summary, facts=facts))
+        if answer.is_unsure:
+            return say(Line(wording.unsure, fact=as_reported(facts)))
         return say(Line(wording.recalled_past if answer.is_past else wording.recalled, fact=facts))
 
     room = MOST_WORDS - len(line("").split())

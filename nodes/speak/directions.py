@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from mindgate.decision import Act
 from mindgate.nodes.mood import mood
 from mindgate.nodes.turn import Turn
-from mindgate.text import sentences, spoken_list
+from mindgate.text import sentences
 
 _FOR_TOPIC = {
     "greeting": "Greet them in your own way.",
@@ -14,22 +14,31 @@ _FOR_TOPIC = {
     "thanks": "They are thanking you. Answer briefly.",
     "apology": "They say sorry. Tell them that it is all right.",
     "insult": "They are being rude. Tell them off.",
-    "compliment": "They are being kind. Answer them.",
-    "how_are_you": "Say how you are, and ask about them.",
+    "compliment": "They are being kind. Thank them.",
+    "flirt": "They are flirting. Brush it off.",
+    "how_are_you": "Say how you are.",
+    "who": "Say who you are and what you do.",
     "self": "Answer about yourself.",
+    "opinion": "Say what you think, in a few words.",
     "advice": "Give them one piece of practical advice.",
     "more": "Stand by what you just said, in a few new words.",
+    "doubt": "They doubt you. Insist that it is so.",
     "perform": "Do so, very briefly.",
-    "accusation": "They doubt you. Answer for yourself, and blame nobody.",
+    "accusation": "They accuse you. Deny it, and blame nobody.",
+    "haggle": "They want it cheaper. Refuse: the price stays as it is.",
+    "threat": "They threaten you. Stand your ground.",
+    "good_news": "Be glad for them.",
+    "bad_news": "Say how sorry you are for them.",
+    "complaint": "They are grumbling. Show some sympathy.",
+    "fear": "They are afraid. Reassure them.",
+    "about_me": "React to that.",
+    "plan": "Wish them well with that.",
+    "agreement": "They agree. Answer in a word or two.",
+    "dismissal": "They drop the matter. Say that it is fine by you.",
+    "reaction": "Agree with them, in a few words.",
 }
 # Left to itself, a small model praises a thing and says nothing of it.
 _FOR_WARES = {"suggestion": "I'd suggest {}, since", "description": "{}", "stock": "I have"}
-_FOR_FEELING = {
-    "sadness": "They are sad. Say how sorry you are.",
-    "fear": "They are afraid. Comfort them.",
-    "joy": "Be glad for them.",
-    "anger": "They are angry. React to that.",
-}
 # A mood that is left over from earlier turns.
 _FOR_MOOD = {
     "sadness": "Be gentle: they are still sad.",
@@ -39,6 +48,7 @@ _FOR_MOOD = {
 }
 _ADMISSIONS = ("I don't know", "I couldn't say", "I couldn't tell you")
 _PUZZLEMENT = ("I don't know what", "I've never heard of such")
+_STILL_SHOWS = 0.35
 _MOST_KNOWN = 2
 _LONGEST_NOTE = 30
 
@@ -66,10 +76,11 @@ def direct(turn: Turn, plain: str) -> Direction:
     if brief.purpose == "refuse":
         return Direction("You can't do that. Say so.", "I can't")
     if brief.purpose == "acknowledge":
-        return Direction(f"You agree to this: {_deeds(turn)}. Tell them so, in a few words.")
+        return Direction(f"You will {brief.subject}. Say yes, in a few words.")
     known = (*brief.notes, *_known(turn))[:_MOST_KNOWN]
     aim, feeling = _aim(turn), mood(turn)
-    if feeling.emotion in _FOR_MOOD and feeling.emotion != turn.reading.emotion:
+    is_left_over = feeling.emotion != turn.reading.emotion and feeling.strength > _STILL_SHOWS
+    if feeling.emotion in _FOR_MOOD and is_left_over:
         aim += f" {_FOR_MOOD[feeling.emotion]}"
     if not known:
         return Direction(aim)
@@ -86,22 +97,11 @@ def _aim(turn: Turn) -> str:
         return "They don't want that. Say that it is fine by you."
     if topic in _FOR_TOPIC:
         return _FOR_TOPIC[topic]
-    if turn.reading.questions and turn.brief.purpose != "react":
-        return "Answer them."
-    return _FOR_FEELING.get(turn.reading.emotion, "React to that.")
+    is_asked = turn.reading.questions and turn.brief.purpose != "react"
+    return "Answer them." if is_asked else "React to that."
 
 
 def _known(turn: Turn) -> list[str]:
     asker, today = turn.request.user_id, turn.resources.clock().date()
     said = (fact.as_said_to(asker, today) for fact in turn.brief.known)
     return [sentence for sentence in said if len(sentence.split()) <= _LONGEST_NOTE]
-
-
-def _deeds(turn: Turn) -> str:
-    names = {thing.id: thing.name for thing in turn.request.things}
-    return spoken_list(
-        [
-            " ".join([c.name, *(names.get(a.value, a.value) for a in c.args)]).replace("_", " ")
-            for c in turn.brief.commands
-        ]
-    )

@@ -1,0 +1,61 @@
+"""Fits the head that chooses what a character brings up."""
+
+from collections.abc import Iterator, Sequence
+
+from mindgate.evals import listening
+from mindgate.evals.harness import with_progress
+from mindgate.evals.memory_fitting import Bounds, Choice, fit
+from mindgate.gateway.mind import Mind
+from mindgate.language.lexicon import terms
+from mindgate.memory import INVITING, Fact, TurnRecord
+from mindgate.memory.heads import Head
+from mindgate.nodes.read.text_head import shipped_head
+from mindgate.scope import Scope
+from mindgate.turn import TurnRequest
+
+_SAME_SENTENCE = 0.6
+_INVITES = 0.2
+# In these talks each event is asked about at once, and nothing is asked twice. Players differ.
+_BOUNDS: Bounds = {"is_event": (None, 3), "told_before": (-2.5, None)}
+
+
+def fit_leads(choices: Sequence[Choice]) -> Head:
+    return fit(choices, bounds=_BOUNDS)
+
+
+def lead_choices(mind: Mind) -> list[Choice]:
+    """`mind` needs the characters that `listening.write_characters` writes."""
+    talks = with_progress(list(listening.talks().items()), "Listening")
+    return [choice for name, steps in talks for choice in _choices(mind, name, steps)]
+
+
+def _choices(mind: Mind, name: str, steps: Sequence[listening.Step]) -> Iterator[Choice]:
+    resources, talks = mind.resources, dict[int, list[TurnRecord]]()
+    for step in steps:
+        world, turns = f"{name}-{step.talk}", talks.setdefault(step.talk, [])
+        if step.event:
+            mind.events.add(step.event, world_id=world)
+            continue
+        request = TurnRequest(
+            prompt=step.prompt, agent_id=name, world_id=world, user_id="player", session_id=world
+        )
+        reader = resources.memory.reader(resources.storage.space(Scope.of(request)), request)
+        known = [fact for index in reader.asking.indexes for fact in index]
+        right = [fact.id for words in step.evidence for fact in _holding(words, known)]
+        topics = shipped_head("topics").chances(resources.models, step.prompt)
+        if sum(topics[topic] for topic in INVITING) > _INVITES:
+            answer = reader.answer(step.prompt, None, turns)
+            options = reader.leads(step.prompt, turns, topics, answer).options()
+            is_right = [fact.id in right for fact, _ in options]
+            if any(is_right) or not step.evidence:
+                yield Choice([features for _, features in options], is_right, source=name)
+        turns.append(
+            TurnRecord(session_id=world, prompt=step.prompt, response=step.reply, sources=right)
+        )
+
+
+def _holding(words: str, facts: Sequence[Fact]) -> list[Fact]:
+    wanted = set(terms(words))
+    best = max(facts, key=lambda fact: len(wanted.intersection(terms(fact.text))))
+    is_found = len(wanted.intersection(terms(best.text))) >= _SAME_SENTENCE * len(wanted)
+    return [best] if is_found else []

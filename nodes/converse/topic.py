@@ -1,0 +1,33 @@
+"""What a player's talk is about: a greeting, a question of fact, bad news, a threat."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from mindgate.nodes.read.text_head import shipped_head
+from mindgate.nodes.turn import Turn
+
+_CLEAR = 0.3
+_PLEASANTRIES = ("greeting", "thanks", "agreement", "reaction", "apology", "remark")
+
+
+@dataclass(frozen=True)
+class Topic:
+    chances: dict[str, float]
+    """By the labels of evals/data/listening/topics.toml."""
+
+    @classmethod
+    def of(cls, turn: Turn) -> Self:
+        """In "thanks. who's the mayor", the question is what needs an answer."""
+        head, models = shipped_head("topics"), turn.resources.models
+        whole, asked = cls(head.chances(models, turn.text)), turn.reading.questions
+        if asked and len(turn.reading.clauses) > 1 and whole.name in _PLEASANTRIES:
+            return cls(head.chances(models, asked[-1]))
+        return whole
+
+    @property
+    def name(self) -> str:
+        best = max(self.chances, key=self.chances.__getitem__)
+        return best if self.chances[best] >= _CLEAR else "remark"
+
+    def chance(self, *names: str) -> float:
+        return sum(self.chances[name] for name in names)
