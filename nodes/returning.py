@@ -8,6 +8,7 @@ from mindgate.language.person import to_listener
 from mindgate.language.syntax import as_reported, is_question, subject
 from mindgate.memory import Note, Reader, Reflection
 from mindgate.nodes.brief import Brief
+from mindgate.nodes.converse.topic import Topic
 from mindgate.nodes.turn import Turn
 from mindgate.wording import Line
 
@@ -54,7 +55,7 @@ def _chance_of(turn: Turn, topic: str) -> float:
     is_talk = turn.request.kind in ("say", "player_line") and turn.decision.action == "converse"
     if not is_talk or turn.resources.settings.memory.extraction != "background":
         return 0.0
-    return turn.resources.labellers.topics.chances(turn.request.prompt)[topic]
+    return Topic.of(turn).chance(topic)
 
 
 def _recalled(turn: Turn, reader: Reader, notes: list[Note], wanted: str) -> Brief | None:
