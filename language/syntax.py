@@ -54,6 +54,10 @@ def name_spans(text: str) -> list["Span"]:
     return [doc[run[0].i : run[-1].i + 1] for run in runs]
 
 
+def is_past(text: str) -> bool:
+    return any(token.tag_ == "VBD" for token in parse(text))
+
+
 def is_question(text: str) -> bool:
     has_mark = text.rstrip("\"'”’)! ").endswith(("?", "？"))
     return has_mark or any(clause.mood == "question" for clause in clauses(text))

@@ -8,6 +8,7 @@ from pathlib import Path
 from mindgate.language.lexicon import as_sentence, content
 from mindgate.language.references import is_unclear, resolve
 from mindgate.language.statements import has_steps, is_next_step
+from mindgate.language.syntax import is_past
 from mindgate.memory.fact import Lore, Seen
 from mindgate.memory.index import FactIndex
 from mindgate.memory.lore_files import Passage, read_passages
@@ -59,7 +60,7 @@ def _facts_of(passage: Passage, voice: Voice) -> Iterator[Lore]:
     digest = sha256(repr((parts, vars(passage), voice)).encode()).hexdigest()[:20]
     before, is_guess = "", False
     for place, (sentence, part) in enumerate(zip(written, parts, strict=True)):
-        is_steps = kind == "procedural" or has_steps(part)
+        is_steps = kind == "procedural" or (has_steps(part) and not is_past(part))
         builds_on_a_guess = is_guess and part != sentence
         is_guess = builds_on_a_guess or is_unclear(sentence, parts[place - 1] if place else "")
         is_guess &= not is_steps

@@ -65,7 +65,7 @@ class Brief(Outcome):
     direction: str = ""
     """What the chat model is told to say, in place of what the topic would suggest."""
     subject: str = ""
-    """The thing that is described or suggested, or the deed that is agreed to."""
+    """The thing that is described or suggested."""
     key_words: str = ""
     """What a rewording of the lines must keep."""
     is_about_itself: bool = False

@@ -93,16 +93,29 @@ def _requests(turn: Turn) -> list[_Request]:
             found[-1] = replace(last, span=last.span.doc[last.span.start : grammar.span.end])
         elif clause.heard.label == "no" and follows and clause is turn.reading.clauses[-1]:
             found.pop()  # "Go to the cellar. Actually, never mind."
+        elif _is_filler(turn, clause):
+            continue
         elif (is_order := repertoire.is_order(clause.heard)) >= LIKELY:
             found.append(_request(turn, clause, is_order))
     return found
+
+
+def _is_filler(turn: Turn, clause: Clause) -> bool:
+    """The one word before a question, as in "wait where is she?"."""
+    is_asked = bool(turn.reading.questions) and clause is turn.reading.clauses[0]
+    return is_asked and len(words(clause.text)) == 1 and not clause.things
 
 
 def _request(turn: Turn, clause: Clause, is_order: float) -> _Request:
     repertoire = turn.resources.classifiers.repertoire(turn.request.agent_id)
     span = clause.grammar.span
     fits = {a.name: arguments_of(turn, a).names_a_value(span) for a in turn.character.action}
-    return _Request(clause, span, is_order, repertoire.which(clause.heard, fits))
+    chances = repertoire.which(clause.heard, fits)
+    last = [command.name for earlier in turn.history[-1:] for command in earlier.commands][-1:]
+    is_bare = clause.grammar.verb is None and sum(chances.values()) < LIKELY
+    if is_bare and last and fits.get(last[0]):  # "now the crate" orders the same again
+        chances = {last[0]: SURELY}
+    return _Request(clause, span, is_order, chances)
 
 
 def _between(first: "Span", second: "Span") -> "Span":

@@ -1,79 +1,102 @@
 """Chooses what a natural character tells, of its lore and of what has happened."""
 
-from dataclasses import replace
-
-from mindgate.language.lexicon import stem, terms
+from mindgate.language.lexicon import stem, stems, terms
 from mindgate.language.questions import Question
 from mindgate.language.syntax import names
-from mindgate.memory import INVITING, Answer, Fact, Reader
+from mindgate.memory import INVITING, Answer, Fact
 from mindgate.nodes.brief import Brief
 from mindgate.nodes.converse.topic import Topic
 from mindgate.nodes.turn import Turn
 
 # The chance that a lead is what a person would say.
 _OVERRULES, _TELLS, _MENTIONS, _BESIDE_THE_POINT = 0.6, 0.4, 0.2, 0.05
+_MOST_WORDS = 36
 _GOSSIP_CONSIDERED = 60
+_HEARING = stems("hear news word happen deal")
 _A_RUMOUR = "Rumour has it that something strange and dangerous has been seen lately."
 
 
-def to_tell(turn: Turn, reader: Reader, brief: Brief, topic: Topic) -> Answer | None:
+def to_tell(turn: Turn, brief: Brief, topic: Topic) -> Answer | None:
     """The brief's own answer stands, unless the talk so far points elsewhere."""
     answer, is_invited = brief.answer, topic.chance(*INVITING) > _TELLS
-    if answer and not all(fact.origin in ("lore", "event") for fact in answer.facts):
-        return answer
     is_asked = bool(turn.reading.questions) or brief.purpose in ("admit", "answer")
     if brief.purpose in ("chat", "react") and is_invited and is_asked:
-        answer = reader.answer(turn.text, turn.decision.act, turn.history)
-        if answer and not all(fact.is_authored for fact in answer.facts):
+        answer = turn.reader.answer(turn.text, turn.decision.act, turn.history)
+    if answer and not _is_from_the_author(answer):
+        is_theirs = any(fact.is_personal and not fact.is_authored for fact in answer.facts)
+        if not (is_theirs and topic.chance("self", "who") > _OVERRULES):
             return answer
-    if brief.purpose != "refuse" and (answer or is_invited):
-        answer = _with_leads(turn, reader, answer, topic)
-    if (is_asked or brief.purpose == "refuse") and (news := _news_of(turn, reader, brief, answer)):
+        answer = None  # "you got kids?" isn't about the player's
+    if topic.chance("who") > _OVERRULES:
+        return None  # the persona says
+    is_refused = brief.purpose == "refuse" and turn.decision.action != "converse"
+    if not is_refused and (answer or is_invited):
+        answer = _with_leads(turn, answer, topic)
+    if (is_asked or brief.purpose == "refuse") and (news := _news_of(turn, brief, answer)):
         return Answer(news)
     if topic.name == "gossip" and (answer is None or answer.is_unsure):
-        return _untold(turn, reader)
+        return _untold(turn)
     return answer
 
 
-def _with_leads(turn: Turn, reader: Reader, answer: Answer | None, topic: Topic) -> Answer | None:
-    leads = reader.leads(turn.text, turn.history, topic.chances, answer).weighed()
+def _is_from_the_author(answer: Answer) -> bool:
+    return all(fact.origin in ("lore", "event") for fact in answer.facts)
+
+
+def _with_leads(turn: Turn, answer: Answer | None, topic: Topic) -> Answer | None:
+    leads = turn.reader.leads(turn.text, turn.history, topic.chances, answer).weighed()
     if not leads:
         return answer
     best = leads[0]
     if answer:
         ids = {fact.id for fact in answer.facts}
         backing = sum(lead.chance for lead in leads if lead.fact.id in ids)
-        is_lore = all(fact.origin == "lore" for fact in answer.facts)
-        is_overruled = best.chance > _OVERRULES and best.fact.id not in ids
-        if not is_overruled and (backing > _BESIDE_THE_POINT or not is_lore):
-            return answer
-    if best.chance > _TELLS:
-        return Answer([best.fact])
+        # Events have rules of their own, for how things stand and what was done.
+        has_event = any(fact.origin == "event" for fact in answer.facts)
+        if (
+            best.fact.id in ids
+            or backing >= best.chance / 2
+            or (has_event and best.chance < _OVERRULES)
+        ):
+            return answer if has_event or backing > _BESIDE_THE_POINT else None
+    # Torn between two, a person says both.
+    facts = [lead.fact for lead in leads[:2] if lead.chance > _MENTIONS]
+    if sum(len(fact.text.split()) for fact in facts) > _MOST_WORDS:
+        facts = facts[:1]
+    if sum(lead.chance for lead in leads[: len(facts)]) > _TELLS:
+        return Answer(_in_order(facts))
     is_new = not any(best.fact.id in earlier.sources for earlier in turn.history)
-    is_worth_a_mention = best.chance > _MENTIONS and is_new and topic.name == "fact"
-    return Answer([best.fact], is_unsure=True) if is_worth_a_mention else None
+    is_wanted = topic.name in ("fact", "advice")
+    return Answer(facts, is_unsure=True) if facts and is_new and is_wanted else None
 
 
-def _news_of(turn: Turn, reader: Reader, brief: Brief, answer: Answer | None) -> list[Fact]:
+def _in_order(facts: list[Fact]) -> list[Fact]:
+    """Sentences of one passage keep its order, since the later may lean on the earlier."""
+    is_one_passage = len({fact.id.rpartition("-")[0] for fact in facts}) == 1
+    return sorted(facts, key=lambda fact: fact.id) if is_one_passage else facts
+
+
+def _news_of(turn: Turn, brief: Brief, answer: Answer | None) -> list[Fact]:
     """The last event about someone who is asked about or for, which old lore would belie."""
     answered = answer.facts if answer else []
     if any(fact.origin != "lore" for fact in answered):
         return []
     said = set(terms(turn.text))
-    events = reader.events_about(turn.text)
+    events = turn.reader.events_about(turn.text)
     events = [event for event in events if said.intersection(terms(" ".join(names(event.text))))]
     question = Question(turn.text)
     if not events or question.wanted == "yes_no" or brief.purpose == "refuse":
         return events[:1]
     # "Who is Wick?" is about how he stands, and "who is Wick's mother?" isn't.
-    is_about_them = {stem(token.word) for token in question.topic} <= set(terms(events[0].text))
+    asked = {stem(token.word) for token in question.topic} - _HEARING
+    is_about_them = asked <= set(terms(events[0].text))
     return [*answered[:1], events[0]] if is_about_them else []
 
 
-def _untold(turn: Turn, reader: Reader) -> Answer | None:
+def _untold(turn: Turn) -> Answer | None:
     """What hasn't come up: the latest event, or else a rumour."""
     told = {source for earlier in turn.history for source in earlier.sources}
-    fresh = [fact for fact in reader.happenings(_GOSSIP_CONSIDERED) if fact.id not in told]
+    fresh = [fact for fact in turn.reader.happenings(_GOSSIP_CONSIDERED) if fact.id not in told]
     if not fresh or fresh[0].origin == "event":
         return Answer(fresh[:1]) if fresh else None
     texts = [fact.indexed_text for fact in fresh]

@@ -2,19 +2,20 @@
 
 from dataclasses import replace
 
-from mindgate.language.parser import parse
 from mindgate.language.questions import Question
+from mindgate.language.syntax import is_past
 from mindgate.nodes.brief import Brief
 from mindgate.nodes.converse.knowledge import to_tell
 from mindgate.nodes.converse.things import about_things, in_mind
 from mindgate.nodes.converse.topic import Topic
 from mindgate.nodes.converse.wares import Enquiry
 from mindgate.nodes.turn import Turn
+from mindgate.text import words
 from mindgate.wording import Line
 
 _TALK = ("chat", "react", "admit", "refuse", "answer")
 _NEEDS_NO_RECORD = ("advice", "self", "how_are_you", "who", "opinion")
-_CLEAR, _SURE = 0.35, 0.6
+_CLEAR, _SURE, _VERY_SURE = 0.35, 0.6, 0.8
 _IN_MIND = 2
 
 
@@ -28,22 +29,34 @@ def in_context(turn: Turn, brief: Brief) -> Brief:
         return about_things(turn) or brief
     if brief.purpose not in _TALK or brief.pending:
         return brief
-    if is_said and not is_order and (of_things := about_things(turn)):
-        return replace(of_things, memories=brief.memories if brief.purpose == "react" else [])
+    of_things = about_things(turn) if is_said and not is_order else None
+    if of_things:
+        of_things.memories = brief.memories if brief.purpose == "react" else []
     if brief.purpose == "react" and turn.reading.emotion == "sadness":
         brief.lines = [Line(turn.character.wording.sympathy)]
     if not turn.character.is_natural or brief.quotes:
-        return brief
-    reader = turn.reader
+        return of_things or brief
     if not is_said:
-        return replace(brief, known=reader.relevant(turn.text, _IN_MIND))
+        return replace(brief, known=turn.reader.relevant(turn.text, _IN_MIND))
+    return _as_a_person(turn, brief, of_things)
+
+
+def _as_a_person(turn: Turn, brief: Brief, of_things: Brief | None) -> Brief:
     topic = Topic.of(turn)
-    if answer := to_tell(turn, reader, brief, topic):
+    if topic.chance("haggle") > _SURE or topic.chance("outside") > _VERY_SURE:
+        of_things = None
+    # A figure is exact. A list or a description of nothing in particular yields to lore.
+    if of_things and (not of_things.topic or Enquiry(turn).names_a_thing):
+        return of_things
+    answer = to_tell(turn, brief, topic)
+    if answer and not (of_things and answer.is_unsure):
         return replace(brief, purpose="answer", answer=answer, status="ok")
     if brief.answer:
         brief = replace(brief, purpose="admit", answer=None)
-    is_settled = brief.purpose == "answer" or (brief.purpose == "refuse" and is_order)
-    return brief if is_settled else _with_nothing_to_tell(turn, brief, topic)
+    is_refused = brief.purpose == "refuse" and turn.decision.action != "converse"
+    if of_things or is_refused or brief.purpose == "answer":
+        return of_things or brief
+    return _with_nothing_to_tell(turn, brief, topic)
 
 
 def _with_nothing_to_tell(turn: Turn, brief: Brief, topic: Topic) -> Brief:
@@ -82,10 +95,11 @@ def _lacks_a_fact(turn: Turn, topic: Topic, is_asked: bool, was_searched: bool) 
     if topic.name == "more":  # of an answer, and not of a jest
         return any(earlier.sources for earlier in turn.history[-1:])
     question, is_open = Question(turn.text), topic.chance(*_NEEDS_NO_RECORD)
-    is_past = any(token.tag_ == "VBD" for token in parse(turn.text))
-    if not is_asked or turn.reading.things:
+    is_on_record = "i" in question.persons or is_past(turn.text)
+    asks_its_reasons = question.persons == {"you"} and "why" in words(turn.text)
+    if not is_asked or asks_its_reasons or turn.reading.things:
         return False
-    if was_searched and ("i" in question.persons or is_past) and topic.name in ("fact", "remark"):
+    if was_searched and is_on_record and topic.name in ("fact", "remark"):
         return True
     if question.wanted in ("person", "place", "time") and is_open < _CLEAR:
         return True

@@ -25,21 +25,23 @@ def about_things(turn: Turn) -> Brief | None:
     pool = asks.within_limits or asks.of_kind
     if names and asks.wants_lowest is not None and len(meant) != 1:
         return _extreme(turn, meant or pool or asks.things, names[0], asks.wants_lowest)
+    if asks.is_shopping and not asks.names_a_thing and not names:
+        meant = []  # the "that" of "got anything for that?" is the need
     if not meant and (asks.is_shopping or (asks.asked and asks.within_limits)):
         return _suggested(turn, pool or asks.things)
     if names and (subjects := meant or asks.under_discussion or asks.of_kind):
         return _values(turn, subjects[:_MOST_TOLD], names)
-    if not meant and "stock" in asks.wants and (pool or not asks.names_something_else):
+    if not meant and "stock" in asks.wants:
         return _listed(turn, pool or asks.things)
-    is_new = asks.asked and "other" not in asks.wants and not _has_come_up(turn, meant)
-    if is_new or asks.wants & {"description", "suggestion", "stock"}:
+    is_new = asks.names_a_thing and turn.reading.questions and not _has_come_up(turn, meant)
+    if (is_new and "other" not in asks.wants) or asks.wants & {"description", "suggestion"}:
         return _described(turn, meant or (asks.under_discussion if asks.asked else []))
-    return None
+    return _described(turn, meant) if "stock" in asks.wants else None
 
 
 def in_mind(turn: Turn) -> list[str]:
     """What to know of the thing under discussion, for a question that asks nothing exact."""
-    things = turn.reading.topic[-1:] if turn.reading.questions else []
+    things = turn.reading.things[-1:] if turn.reading.questions else []
     return [
         f"That's {_the(thing)}. {_description(turn, thing)}"
         for thing in things
@@ -90,7 +92,7 @@ def _described(turn: Turn, things: Sequence[Thing]) -> Brief | None:
 
 def _suggested(turn: Turn, pool: Sequence[Thing]) -> Brief | None:
     """The thing whose description is nearest to the need."""
-    if not (described := [thing for thing in pool if thing.description]):
+    if not (described := [thing for thing in pool if thing.description and thing.properties]):
         return None
     texts = [f"{thing.name}. {thing.description}" for thing in described]
     need = " ".join([*(earlier.prompt for earlier in turn.history[-1:]), turn.text])

@@ -22,7 +22,6 @@ _PROPERTIES = {
     "level": stems("level difficulty rank tier"),
     "weight": stems("weight mass"),
 }
-_WARES = stems("wares goods stock things stuff items kind sort type options work jobs menu")
 _LOW_END = stems("cheap low little few small weak light short easy quick fast near affordable")
 _FLOORS = frozenset(("over", "above", "least", "more", "minimum", "higher"))
 _SEVERAL = frozenset(("these", "those", "them", "they", "their", "both", "each", "two"))
@@ -82,7 +81,7 @@ class Enquiry:
         """What "what's the price?" means. "How much is a room?" names something that isn't here."""
         has_own_subject = any(
             token.pos_ in ("NOUN", "PROPN")
-            and token.dep_ in ("nsubj", "pobj")
+            and token.dep_ in ("nsubj", "pobj", "dobj")
             and token.head.norm_ != "in"
             and not any(stem(token.norm_) in known for known in _PROPERTIES.values())
             and not any(stem(token.norm_) in terms(thing.kind) for thing in self.things)
@@ -92,15 +91,10 @@ class Enquiry:
         return [] if has_own_subject else self.turn.reading.topic[-_MOST_MEANT:]
 
     @cached_property
-    def names_something_else(self) -> bool:
-        """ "Do you sell camels?" and "where is your stock from?" don't ask for a list."""
-        kinds = set(terms(" ".join(thing.kind for thing in self.things))) | _WARES
-        tokens = [token for clause in self.asked for token in clause.grammar.span]
-        return any(
-            token.tag_ == "WRB"
-            or (token.pos_ == "NOUN" and token.dep_ == "dobj" and stem(token.norm_) not in kinds)
-            for token in tokens
-        )
+    def names_a_thing(self) -> bool:
+        """Outright, or by the game's `focus`. A bare "that" may as well mean what was said."""
+        is_shown = any(thing.focus for thing in self.singled_out)
+        return is_shown or any(clause.names_one for clause in self.turn.reading.clauses)
 
     @cached_property
     def of_kind(self) -> list[Thing]:

@@ -87,10 +87,7 @@ def _acting(turn: Turn) -> Brief:
     ]
     # Only a stock line is sure to say which part was left undone.
     purpose: Purpose = "notice" if any(says) or refusals else "acknowledge"
-    deeds = spoken_list([_deed(turn, order) for order in doable])
-    return Brief(
-        purpose=purpose, lines=[*lines, *refusals], commands=decision.commands, subject=deeds
-    )
+    return Brief(purpose=purpose, lines=[*lines, *refusals], commands=decision.commands)
 
 
 def missing(turn: Turn, order: Order) -> ActionArgument | None:

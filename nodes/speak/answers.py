@@ -35,7 +35,7 @@ def quote(turn: Turn, answer: Answer) -> str:
         if answer.is_summary:
             return say(Line(wording.summary, facts=facts))
         if answer.is_unsure:
-            return say(Line(wording.unsure, fact=as_reported(facts)))
+            return say(Line(wording.unsure, fact=f"{as_reported(facts)}."))
         return say(Line(wording.recalled_past if answer.is_past else wording.recalled, fact=facts))
 
     room = MOST_WORDS - len(line("").split())
@@ -88,7 +88,8 @@ def _together(turn: Turn, facts: list[Fact]) -> str:
         if lead and lead == before:
             text = f"{text.removesuffix('.')}, and that{spoken.removeprefix(lead)}"
         else:
-            text = f"{text} {spoken}".lstrip()
+            new = [part for part in sentences(spoken) if part not in text]  # a lead-in may repeat
+            text = " ".join([text, *new]).strip() if text else spoken
         before = lead
     return text
 

@@ -76,7 +76,7 @@ def direct(turn: Turn, plain: str) -> Direction:
     if brief.purpose == "refuse":
         return Direction("You can't do that. Say so.", "I can't")
     if brief.purpose == "acknowledge":
-        return Direction(f"You will {brief.subject}. Say yes, in a few words.")
+        return Direction("You do as they ask. Tell them so, in a few words.")
     known = (*brief.notes, *_known(turn))[:_MOST_KNOWN]
     aim, feeling = _aim(turn), mood(turn)
     is_left_over = feeling.emotion != turn.reading.emotion and feeling.strength > _STILL_SHOWS
@@ -93,8 +93,11 @@ def _aim(turn: Turn) -> str:
         return turn.brief.direction
     if turn.request.kind == "cue":
         return f"A direction for you, not the player's words: {turn.text}"
+    is_forbidden = any(c.act == "order" and c.grammar.is_negated for c in turn.reading.clauses)
+    if is_forbidden and topic in ("errand", "remark"):
+        return "They tell you not to. Say that you won't."
     if turn.decision.act is Act.DECLINE and topic == "remark":
-        return "They don't want that. Say that it is fine by you."
+        topic = "dismissal"
     if topic in _FOR_TOPIC:
         return _FOR_TOPIC[topic]
     is_asked = turn.reading.questions and turn.brief.purpose != "react"
