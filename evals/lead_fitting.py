@@ -2,21 +2,65 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
 from mindgate.evals import listening
 from mindgate.evals.harness import with_progress
 from mindgate.evals.memory_fitting import Bounds, Choice, fit
+from mindgate.files import read_table
 from mindgate.gateway.mind import Mind
+from mindgate.inference.encoders import Floats
 from mindgate.language.lexicon import terms
 from mindgate.memory import INVITING, Fact, TurnRecord
-from mindgate.memory.heads import Head
+from mindgate.memory.heads import Aim, Head, Heads
+from mindgate.memory.vectors import Vectors
 from mindgate.nodes.read.text_head import shipped_head
 from mindgate.scope import Scope
 from mindgate.turn import TurnRequest
 
+_LINES = ("first", "second", "third")
 _SAME_SENTENCE = 0.6
 _INVITES = 0.2
 # In these talks each event is asked about at once, and nothing is asked twice. Players differ.
-_BOUNDS: Bounds = {"is_event": (None, 3), "told_before": (-2.5, None)}
+_BOUNDS: Bounds = {
+    "is_event": (None, 0.7),
+    "is_news": (None, 1.5),
+    "event_covered": (None, 3),
+    "told_before": (-2, None),
+}
+_SHARPNESS, _PENALTY, _RANK = 20, 150, 64
+
+
+def fit_aim(vectors: Vectors) -> Aim:
+    """Each line should come nearer to its own sentence of lore than to any other's."""
+    rows = read_table(listening.DATA / "leads.csv", {name: (name,) for name in ("lore", *_LINES)})
+    facts = vectors.embed([row["lore"] for row in rows])
+    lines = vectors.embed([row[column] for row in rows for column in _LINES])
+    right, size = (np.arange(len(lines)), np.arange(len(lines)) // len(_LINES)), lines.shape[1]
+
+    def loss(flat: Floats) -> tuple[float, Floats]:
+        moved = lines + lines @ flat.reshape(size, size).astype(np.float32)
+        logs = log_softmax(_SHARPNESS * moved @ facts.T, axis=1)
+        errors = np.exp(logs)
+        errors[right] -= 1
+        slope = (_SHARPNESS * lines.T @ (errors @ facts)).ravel() + _PENALTY * flat
+        return float(_PENALTY / 2 * flat @ flat - logs[right].sum()), slope
+
+    options = {"maxiter": 30, "maxcor": 5}
+    found = minimize(loss, np.zeros(size**2), jac=True, method="L-BFGS-B", options=options)
+    down, sizes, up = np.linalg.svd(found.x.reshape(size, size))
+    halves = np.stack([down.T[:_RANK], up[:_RANK]]) * np.sqrt(sizes[:_RANK, None])
+    return Aim(**Aim.packed(halves))
+
+
+def with_leads(mind: Mind, heads: Heads) -> Heads:
+    """`mind` needs the characters that `listening.write_characters` writes."""
+    kit = mind.resources.memory._kit
+    kit.heads.aims = {kit.paraphrases.source: fit_aim(kit.paraphrases)}
+    leads = fit_leads(lead_choices(mind))
+    return heads.model_copy(update={"aims": kit.heads.aims, "leads": leads})
 
 
 def fit_leads(choices: Sequence[Choice]) -> Head:
@@ -24,7 +68,6 @@ def fit_leads(choices: Sequence[Choice]) -> Head:
 
 
 def lead_choices(mind: Mind) -> list[Choice]:
-    """`mind` needs the characters that `listening.write_characters` writes."""
     talks = with_progress(list(listening.talks().items()), "Listening")
     return [choice for name, steps in talks for choice in _choices(mind, name, steps)]
 

@@ -128,7 +128,7 @@ def fit_memory(
     config: Config = None,
 ) -> None:
     """Fit memory's heads to the configured encoders. Name the file in `memory.heads`."""
-    from mindgate.evals.lead_fitting import fit_leads, lead_choices
+    from mindgate.evals.lead_fitting import with_leads
     from mindgate.evals.listening import write_characters
     from mindgate.evals.memory_fitting import fit_heads, write_librarian
 
@@ -136,8 +136,7 @@ def fit_memory(
         write_librarian(Path(folder))
         write_characters(Path(folder))
         with scratch_mind(config, characters=folder, **no_chat_model()) as mind:
-            heads = fit_heads(mind)
-            heads.leads = fit_leads(lead_choices(mind))
+            heads = with_leads(mind, fit_heads(mind))
     try:
         with replacing(out) as partial:
             partial.write_text(heads.model_dump_json(indent=2) + "\n", "utf-8")

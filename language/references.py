@@ -69,6 +69,12 @@ def is_unclear(text: str, before: str) -> bool:
     return not (opens and len(found) == 1 and found[0].role == "subject")
 
 
+def only_owns(text: str) -> bool:
+    """ "Her maid screamed" can be followed without knowing whose maid it is."""
+    pronoun = _outward_pronoun(text)
+    return pronoun is not None and pronoun.dep_ == "poss"
+
+
 def topic_of(text: str) -> str:
     """The subject or, when that is the speaker, the first thing mentioned."""
     found = sorted(mentions(text), key=lambda mention: mention.role != "subject")

@@ -1,6 +1,8 @@
 """Typed and transcribed words, as the parser saw them written when it was trained."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
+from difflib import get_close_matches
 
 from mindgate.language import closed_classes as classes
 from mindgate.language.lexicon import lemmas, verb_forms
@@ -19,6 +21,8 @@ _HALVES = classes.word_table(
     "m:'m s:'s re:'re r:'re ve:'ve ll:'ll d:'d nt:n't na:to ta:to gon:going wan:want gim:give "
     "lem:let dun:don't no:know"
 )
+_A_SLIP = 0.8
+_LONG_WORD = re.compile(r"(?<![\w'’])[^\W\d_]{4,20}(?![\w'’])")
 _PREDICATES = classes.ARTICLES | classes.POSSESSIVES | classes.word_set("not so very too just")
 
 
@@ -49,6 +53,19 @@ def respelled(words: Sequence[str], joined: Sequence[bool]) -> list[str]:
         else:
             tidy.append(words[at].replace("’", "'"))
     return tidy
+
+
+def without_slips(message: str, known: Collection[str]) -> str:
+    """To an encoder, "dragn" is no dragon."""
+
+    def mended(found: re.Match[str]) -> str:
+        word = found[0].lower()
+        if word in known or word in classes.FUNCTION_WORDS or lemmas(word):
+            return found[0]
+        alike = [other for other in known if other[0] == word[0]]
+        return next(iter(get_close_matches(word, alike, 1, _A_SLIP)), found[0])
+
+    return _LONG_WORD.sub(mended, message)
 
 
 def is_written_with_care(words: Sequence[str]) -> bool:

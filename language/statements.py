@@ -30,7 +30,8 @@ _SET_OFF = re.compile(r"(?:(?<!\s)\s+)?(?:[,;]\s|:\s|\s[-–—]+\s|—)\s*")
 _DIRECTIVE = re.compile(
     r"^(?:(?:can|could|will|would) you |i (?:want|need) you to |just )?(?:please )?"
     r"(?:remember|note(?: down)?|(?:keep|bear) in mind|(?:don['’]?t|do not|never) forget"
-    r"|make a note|write down|jot down|so (?:you|u) know)(?: that)? (?!to\b|for\b|when\b|what\b|who\b|where\b)",
+    r"|make a note|write down|jot down|so (?:you|u) know)"
+    r"(?: that)? (?!to\b|for\b|when\b|what\b|who\b|where\b)",
     re.IGNORECASE,
 )
 _LAST_JOINT = re.compile(r"(?i)(?<![\s,;])[\s,;]+(?:(?:and|but|so|or|[-–—])\s+)?$")

@@ -5,7 +5,7 @@ from mindgate.memory.lore_files import read_passages, without_markers
 from mindgate.memory.memory import Memory
 from mindgate.memory.read.answer import Answer
 from mindgate.memory.read.evidence import KNOWS
-from mindgate.memory.read.leads import INVITING
+from mindgate.memory.read.leads import INVITING, Lead
 from mindgate.memory.read.reader import Reader
 from mindgate.memory.reflection.notes import Note
 from mindgate.memory.reflection.reflector import Reflection
@@ -39,6 +39,7 @@ __all__ = [
     "Happening",
     "Hearsay",
     "Kind",
+    "Lead",
     "Lore",
     "Manner",
     "Memory",

@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
@@ -34,26 +34,39 @@ class Head(BaseModel):
         return any(self.weights.get(name) for name in names)
 
 
-class Topics(BaseModel):
+class Matrix(BaseModel):
+    scale: float
+    weights: str
+    """A byte for each weight, row by row, in base64."""
+
+    @staticmethod
+    def packed(weights: Floats) -> dict[str, Any]:
+        scale = float(np.abs(weights).max()) / 127
+        as_bytes = np.round(weights / scale).astype(np.int8).tobytes()
+        return {"scale": scale, "weights": base64.b64encode(as_bytes).decode()}
+
+    @cached_property
+    def _weights(self) -> Floats:
+        as_bytes = np.frombuffer(base64.b64decode(self.weights), np.int8)
+        return as_bytes.astype(np.float32) * np.float32(self.scale)
+
+
+class Topics(Matrix):
     """Sorts a sentence's vector by what people tell of themselves: a job, a pet, a diet.
 
     It joins "I'm vegan" to "how do I eat?", which share no word. The last topic is "none of these".
     """
 
     biases: list[float]
-    scale: float
-    weights: str
-    """A row for each topic and a byte for each dimension, in base64."""
 
     @classmethod
     def of(cls, weights: Floats, biases: Floats) -> Self:
-        scale = float(np.abs(weights).max()) / 127
-        packed = base64.b64encode(np.round(weights / scale).astype(np.int8).tobytes()).decode()
-        return cls(biases=[round(float(b), 3) for b in biases], scale=scale, weights=packed)
+        return cls(biases=[round(float(b), 3) for b in biases], **cls.packed(weights))
 
     def compare(self, question: Floats, fact: Floats) -> Features:
         """How far the fact is on the question's topic, or off it. All are 0 without a topic."""
-        asked, told = softmax(np.stack([question, fact]) @ self._matrix.T + self.biases, axis=1)
+        matrix = self._weights.reshape(len(self.biases), -1)
+        asked, told = softmax(np.stack([question, fact]) @ matrix.T + self.biases, axis=1)
         above_chance = 1 + np.log(told + 1e-9) / math.log(len(told))
         agreement = float(asked[:-1] @ np.clip(above_chance[:-1], -1, 1))
         return {
@@ -62,10 +75,14 @@ class Topics(BaseModel):
             "beside": float(asked[:-1] ** 2 @ (1 - np.sqrt(told[:-1]))),
         }
 
-    @cached_property
-    def _matrix(self) -> Floats:
-        rows = np.frombuffer(base64.b64decode(self.weights), np.int8).reshape(len(self.biases), -1)
-        return rows.astype(np.float32) * np.float32(self.scale)
+
+class Aim(Matrix):
+    """Moves a vague line's vector towards its answer's: "where can I sleep" towards an inn."""
+
+    def at_answer(self, line: Floats) -> Floats:
+        down, up = self._weights.reshape(2, -1, len(line))
+        moved: Floats = line + down @ line @ up
+        return moved
 
 
 class Heads(BaseModel):
@@ -81,6 +98,8 @@ class Heads(BaseModel):
     """Whether a new fact replaces an old one."""
     topics: dict[str, Topics] = {}
     """By the name of the encoder whose vectors they sort."""
+    aims: dict[str, Aim] = {}
+    """By the name of the encoder whose vectors they move."""
 
 
 def load_heads(path: Path | None) -> Heads:

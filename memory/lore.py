@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from mindgate.language.lexicon import as_sentence, content
-from mindgate.language.references import is_unclear, resolve
+from mindgate.language.references import is_unclear, only_owns, resolve
 from mindgate.language.statements import has_steps, is_next_step
 from mindgate.language.syntax import is_past
 from mindgate.memory.fact import Lore, Seen
@@ -73,7 +73,7 @@ def _facts_of(passage: Passage, voice: Voice) -> Iterator[Lore]:
             id=f"lore-{digest}-{place:04x}",
             said_at=_UNDATED,
             as_written=voice.own(sentence) if is_guess else "",
-            lead_in=before if is_guess else "",
+            lead_in=before if is_guess and not only_owns(sentence) else "",
         )
         before = fact.in_full
         yield fact

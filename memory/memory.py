@@ -152,8 +152,12 @@ class Memory:
 
     def nearest(self, text: str, others: Sequence[str]) -> int:
         """Which of the others is closest to the text in meaning."""
+        closeness = self.closeness(text, others)
+        return closeness.index(max(closeness))
+
+    def closeness(self, text: str, others: Sequence[str]) -> list[float]:
         vectors = self._kit.vectors
-        return int((vectors.embed(others, "passage") @ vectors.embed([text])[0]).argmax())
+        return list(map(float, vectors.embed(others, "passage") @ vectors.embed([text])[0]))
 
     def contradiction(self, known: Sequence[str], sentence: str) -> float:
         """How likely it is that the sentence contradicts one of the known ones."""

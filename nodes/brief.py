@@ -65,7 +65,9 @@ class Brief(Outcome):
     direction: str = ""
     """What the chat model is told to say, in place of what the topic would suggest."""
     subject: str = ""
-    """The thing that is described or suggested."""
+    """The thing that is described or suggested, or the deed that is agreed to."""
+    is_sure: bool = False
+    """The lines are about a thing that is plainly meant. Otherwise lore may answer better."""
     key_words: str = ""
     """What a rewording of the lines must keep."""
     is_about_itself: bool = False

@@ -38,6 +38,8 @@ class Asking:
 
     def as_of_now(self, fact: Fact, *, says_when: bool = False) -> Fact:
         """With its "today" counted from the game's present. An event can also say when it was."""
+        if isinstance(fact, Happening) and self.asker_name and not fact.known_as:
+            fact = fact.model_copy(update={"known_as": self.asker_name, "speaker": self.asker})
         days, text = self.days_since(fact.said_at, fact.game_time), fact.text
         if says_when and isinstance(fact, Happening) and not has_date(text):
             text = f"{text.rstrip('.!')} {from_today(-days)}."

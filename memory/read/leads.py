@@ -14,9 +14,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
+from mindgate.inference.encoders import Floats
 from mindgate.language import closed_classes as classes
 from mindgate.language.lexicon import content, terms, tokenize
 from mindgate.language.questions import Question
+from mindgate.language.spelling import without_slips
+from mindgate.language.statements import segments
 from mindgate.language.syntax import names
 from mindgate.memory import history
 from mindgate.memory.fact import Fact, Lore
@@ -28,6 +31,7 @@ from mindgate.memory.toolkit import Toolkit
 from mindgate.memory.turn_log import TurnRecord
 from mindgate.memory.vectors import Vectors
 from mindgate.memory.world.news import latest_events
+from mindgate.text import words
 
 INVITING = ("fact", "self", "who", "opinion", "advice", "gossip", "more", "doubt", "accusation")
 """The topics of talk that a fact can answer."""
@@ -38,7 +42,8 @@ _FOR_FOLLOW_UPS = (
     *("is_before", "same_passage", "same_names", "just_told", "covered"),
     *("rough_in_context", "fine_in_context"),
 )
-_BY_WORDS, _BY_CONTEXT, _LATEST_EVENTS = 8, 4, 2
+_BY_WORDS, _BY_CONTEXT, _LATEST_EVENTS = 12, 4, 2
+_SPELT_FROM = 40
 _TURNS_IN_MIND = 3
 _POINTING = classes.THIRD_PERSON | {"that", "there", "this", "those", "then", "else"}
 
@@ -66,27 +71,35 @@ class Leads:
         options = self.options()
         _, *chances = softmax([0.0, *(head.logit(features) for _, features in options)])
         leads = [
-            Lead(self._as_told(fact), float(chance))
+            Lead(self.as_told(self.asking.as_of_now(fact)), float(chance))
             for (fact, _), chance in zip(options, chances, strict=True)
         ]
         return sorted(leads, key=lambda lead: -lead.chance)
 
-    def _as_told(self, fact: Fact) -> Fact:
-        if isinstance(fact, Lore) and fact.neighbours[0] in (f.id for f in self._just_told):
-            fact = fact.model_copy(update={"lead_in": ""})
-        return self.asking.as_of_now(fact)
+    def as_told(self, fact: Fact) -> Fact:
+        """Without the sentence before it, where the talk already shows who "he" is."""
+        if not isinstance(fact, Lore) or not fact.lead_in:
+            return fact
+        guessed = set(terms(fact.text)) - set(terms(fact.as_written))
+        is_plain = self._leans == 1 or not guessed.isdisjoint(terms(self._said))
+        return fact.model_copy(update={"lead_in": ""}) if is_plain else fact
 
     def options(self) -> list[tuple[Fact, Features]]:
-        hits = self._candidates()
+        if not (hits := self._candidates()):
+            return []
         asker, today = self.asking.asker, self.asking.now.date()
         texts = [hit.fact.as_asked_by(asker, today) for hit in hits]
-        matcher = Matcher(Question(self.text), self.asking.indexes, self.kit.vectors, texts)
-        rough = self._closeness("rough", self.kit.vectors, texts)
-        fine = self._closeness("fine", self.kit.paraphrases, texts)
+        matcher = Matcher(self._question, self.asking.indexes, self.kit.vectors, texts)
+        measures = self._closeness("rough", self.kit.vectors, texts)
+        measures |= self._closeness("fine", self.kit.paraphrases, texts)
+        passages = np.array([hit.fact.id[:-4] for hit in hits])
+        is_beside = np.equal.outer(passages, passages) & ~np.eye(len(hits), dtype=bool)
+        measures["fine_beside"] = (is_beside * measures["fine"]).max(axis=1)
         options: list[tuple[Fact, Features]] = []
-        for hit, text, *closeness in zip(hits, texts, rough, fine, strict=True):
-            found = matcher.features(Evidence((hit,), text)) | closeness[0] | closeness[1]
-            options.append((hit.fact, self._in_context(found | self._standing(hit.fact))))
+        for at, (hit, text) in enumerate(zip(hits, texts, strict=True)):
+            found = {name: 3 * float(values[at]) for name, values in measures.items()}
+            found |= matcher.features(Evidence((hit,), text)) | self._standing(hit.fact)
+            options.append((hit.fact, self._in_context(found)))
         return options
 
     def _in_context(self, found: Found) -> Features:
@@ -99,38 +112,38 @@ class Leads:
             "asked_of_self": of_self * found["is_personal"],
             "asked_to_go_on": self.topics["more"] * found["is_next"],
             "event_covered": found["is_event"] * found["covered"],
+            "news_asked": found["is_event"] * self.topics["gossip"],
         }
 
     def _candidates(self) -> list[Hit]:
-        asking, unlocked = self.asking, set(self.asking.unlocked)
-
-        def admits(hit: Hit) -> bool:
-            if isinstance(hit.fact, Lore):
-                return hit.fact.is_known(unlocked, asking.affinity)
-            return hit.fact.is_authored and history.is_current(hit.index, hit.fact)
-
-        search = self.kit.retrieval.search
-        hits = search(asking.indexes, self.text, _BY_WORDS, admits)
+        asking, admits, search = self.asking, self._admits, self.kit.retrieval.search
+        hits = search(asking.indexes, self._said, _BY_WORDS, admits)
         if self._before:
-            hits += search(asking.indexes, f"{self._before} {self.text}", _BY_CONTEXT, admits)
+            hits += search(asking.indexes, f"{self._before} {self._said}", _BY_CONTEXT, admits)
         ids = [fact.id for fact in self.answered]
         ids += [fact.id for fact in islice(latest_events(asking), _LATEST_EVENTS)]
         ids += [i for fact in self._just_told for i in _around(fact)]
         named = (Hit(fact, index) for index in asking.indexes for fact in index.get_many(ids))
         return list({hit.fact.id: hit for hit in (*hits, *filter(admits, named))}.values())
 
-    def _closeness(self, name: str, vectors: Vectors, texts: Sequence[str]) -> list[Found]:
-        said, in_context = vectors.embed([self.text, f"{self._before} {self.text}".strip()])
+    def _admits(self, hit: Hit) -> bool:
+        if isinstance(hit.fact, Lore):
+            return hit.fact.is_known(set(self.asking.unlocked), self.asking.affinity)
+        return hit.fact.is_authored and history.is_current(hit.index, hit.fact)
+
+    def _closeness(self, name: str, vectors: Vectors, texts: Sequence[str]) -> dict[str, Floats]:
+        lines = [self._said, self._asked, f"{self._before} {self._said}".strip()]
+        said, asked, in_context = vectors.embed(lines)
+        if aim := self.kit.heads.aims.get(vectors.source):
+            said, asked = aim.at_answer(said), aim.at_answer(asked)
         told = vectors.embed(texts)
-        alone, together = told @ said, told @ in_context
-        return [
-            {
-                name: 3 * a,
-                f"{name}_behind": 3 * (a - alone.max(initial=0)),
-                f"{name}_in_context": 3 * b,
-            }
-            for a, b in zip(alone.tolist(), together.tolist(), strict=True)
-        ]
+        alone = told @ said
+        return {
+            name: alone,
+            f"{name}_behind": alone - alone.max(),
+            f"{name}_asked": told @ asked,
+            f"{name}_in_context": told @ in_context,
+        }
 
     def _standing(self, fact: Fact) -> Found:
         told = set(terms(fact.text))
@@ -144,10 +157,31 @@ class Leads:
             "same_passage": any(fact.id[:-4] == other.id[:-4] for other in lore),
             "same_heading": isinstance(fact, Lore) and any(o.heading == fact.heading for o in lore),
             "same_names": not told.isdisjoint(terms(" ".join(names(self._before)))),
+            "opens_passage": isinstance(fact, Lore) and fact.id.endswith("-0000"),
+            "is_named": not set(terms(" ".join(names(fact.text)))).isdisjoint(terms(self._said)),
             "is_event": fact.origin == "event",
+            "is_news": fact.origin == "event" and all(t.at < fact.said_at for t in self.turns[-1:]),
             "is_personal": fact.is_personal,
         }
         return {name: float(value) for name, value in found.items()}
+
+    @cached_property
+    def _said(self) -> str:
+        """With slips of typing mended towards the words of the lore and the last line."""
+        authored = self.asking.indexes[1:]
+        hits = self.kit.retrieval.search(authored, self.text, _SPELT_FROM, self._admits)
+        known = words(" ".join([self._before, *(hit.fact.text for hit in hits)]))
+        return without_slips(self.text, set(known))
+
+    @cached_property
+    def _asked(self) -> str:
+        """Without the "lol ok." before it."""
+        core = self._question.core
+        return core if core != self._said else (segments(self._said) or [core])[-1]
+
+    @cached_property
+    def _question(self) -> Question:
+        return Question(self._said)
 
     @cached_property
     def _just_told(self) -> list[Fact]:

@@ -19,6 +19,8 @@ LIKELY = 0.5
 # Only a clause this surely an order is refused aloud. Under it, the character just talks.
 SURELY = 0.8
 _MOST_ORDERS = 12
+_BARE_WORDS = 6
+_ONWARD = frozenset(("and", "now", "then", "also", "too", "next"))
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,8 @@ def _requests(turn: Turn) -> list[_Request]:
             found.pop()  # "Go to the cellar. Actually, never mind."
         elif _is_filler(turn, clause):
             continue
+        elif not found and (again := _same_again(turn, clause)):
+            found.append(again)
         elif (is_order := repertoire.is_order(clause.heard)) >= LIKELY:
             found.append(_request(turn, clause, is_order))
     return found
@@ -110,12 +114,20 @@ def _request(turn: Turn, clause: Clause, is_order: float) -> _Request:
     repertoire = turn.resources.classifiers.repertoire(turn.request.agent_id)
     span = clause.grammar.span
     fits = {a.name: arguments_of(turn, a).names_a_value(span) for a in turn.character.action}
-    chances = repertoire.which(clause.heard, fits)
-    last = [command.name for earlier in turn.history[-1:] for command in earlier.commands][-1:]
-    is_bare = clause.grammar.verb is None and sum(chances.values()) < LIKELY
-    if is_bare and last and fits.get(last[0]):  # "now the crate" orders the same again
-        chances = {last[0]: SURELY}
-    return _Request(clause, span, is_order, chances)
+    return _Request(clause, span, is_order, repertoire.which(clause.heard, fits))
+
+
+def _same_again(turn: Turn, clause: Clause) -> _Request | None:
+    """After "search the van", "now the locker" orders a search."""
+    done = [command.name for earlier in turn.history[-1:] for command in earlier.commands]
+    action = next((a for a in turn.character.action if a.name in done[-1:]), None)
+    said = words(clause.text)
+    is_bare = clause.grammar.verb is None and clause.act != "ask" and len(said) <= _BARE_WORDS
+    if not (action and is_bare and clause.names_one and _ONWARD & {*said[:1], *said[-1:]}):
+        return None
+    allowed = {value for a in action.arguments for value in a.allowed(turn.request.things)}
+    again = _Request(clause, clause.grammar.span, 1.0, {action.name: SURELY})
+    return again if clause.things[0].id in allowed else None
 
 
 def _between(first: "Span", second: "Span") -> "Span":

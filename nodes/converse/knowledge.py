@@ -1,15 +1,19 @@
 """Chooses what a natural character tells, of its lore and of what has happened."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from mindgate.language.lexicon import stem, stems, terms
 from mindgate.language.questions import Question
 from mindgate.language.syntax import names
-from mindgate.memory import INVITING, Answer, Fact
+from mindgate.memory import INVITING, Answer, Fact, Lead, Lore
 from mindgate.nodes.brief import Brief
 from mindgate.nodes.converse.topic import Topic
 from mindgate.nodes.turn import Turn
 
 # The chance that a lead is what a person would say.
-_OVERRULES, _TELLS, _MENTIONS, _BESIDE_THE_POINT = 0.6, 0.4, 0.2, 0.05
+_OVERRULES, _SURE, _TELLS, _MENTIONS, _BESIDE_THE_POINT = 0.6, 0.5, 0.33, 0.2, 0.08
+_INVITES = 0.45
 _MOST_WORDS = 36
 _GOSSIP_CONSIDERED = 60
 _HEARING = stems("hear news word happen deal")
@@ -18,7 +22,7 @@ _A_RUMOUR = "Rumour has it that something strange and dangerous has been seen la
 
 def to_tell(turn: Turn, brief: Brief, topic: Topic) -> Answer | None:
     """The brief's own answer stands, unless the talk so far points elsewhere."""
-    answer, is_invited = brief.answer, topic.chance(*INVITING) > _TELLS
+    answer, is_invited = brief.answer, topic.chance(*INVITING) > _INVITES
     is_asked = bool(turn.reading.questions) or brief.purpose in ("admit", "answer")
     if brief.purpose in ("chat", "react") and is_invited and is_asked:
         answer = turn.reader.answer(turn.text, turn.decision.act, turn.history)
@@ -30,7 +34,8 @@ def to_tell(turn: Turn, brief: Brief, topic: Topic) -> Answer | None:
     if topic.chance("who") > _OVERRULES:
         return None  # the persona says
     is_refused = brief.purpose == "refuse" and turn.decision.action != "converse"
-    if not is_refused and (answer or is_invited):
+    only_forbids = all(c.act == "order" and c.is_negative for c in turn.reading.clauses)
+    if not (is_refused or only_forbids) and (answer or is_invited):
         answer = _with_leads(turn, answer, topic)
     if (is_asked or brief.purpose == "refuse") and (news := _news_of(turn, brief, answer)):
         return Answer(news)
@@ -44,8 +49,8 @@ def _is_from_the_author(answer: Answer) -> bool:
 
 
 def _with_leads(turn: Turn, answer: Answer | None, topic: Topic) -> Answer | None:
-    leads = turn.reader.leads(turn.text, turn.history, topic.chances, answer).weighed()
-    if not leads:
+    search = turn.reader.leads(turn.text, turn.history, topic.chances, answer)
+    if not (leads := search.weighed()):
         return answer
     best = leads[0]
     if answer:
@@ -53,27 +58,29 @@ def _with_leads(turn: Turn, answer: Answer | None, topic: Topic) -> Answer | Non
         backing = sum(lead.chance for lead in leads if lead.fact.id in ids)
         # Events have rules of their own, for how things stand and what was done.
         has_event = any(fact.origin == "event" for fact in answer.facts)
-        if (
-            best.fact.id in ids
-            or backing >= best.chance / 2
-            or (has_event and best.chance < _OVERRULES)
-        ):
-            return answer if has_event or backing > _BESIDE_THE_POINT else None
-    # Torn between two, a person says both.
-    facts = [lead.fact for lead in leads[:2] if lead.chance > _MENTIONS]
-    if sum(len(fact.text.split()) for fact in facts) > _MOST_WORDS:
-        facts = facts[:1]
-    if sum(lead.chance for lead in leads[: len(facts)]) > _TELLS:
-        return Answer(_in_order(facts))
+        is_backed = backing >= max(best.chance / 2, _BESIDE_THE_POINT)
+        if is_backed or (has_event and best.chance < _OVERRULES):
+            return replace(answer, facts=list(map(search.as_told, answer.facts)))
+    told = _told_together(leads)
+    facts, chance = [lead.fact for lead in told], sum(lead.chance for lead in told)
+    # Nobody is unsure of their own life.
+    may_hedge = topic.name in ("fact", "advice") and not best.fact.is_personal
+    if chance > (_SURE if may_hedge else _TELLS):
+        return Answer(facts)
     is_new = not any(best.fact.id in earlier.sources for earlier in turn.history)
-    is_wanted = topic.name in ("fact", "advice")
-    return Answer(facts, is_unsure=True) if facts and is_new and is_wanted else None
+    is_worth_a_mention = chance > _TELLS or (chance > _MENTIONS and is_new)
+    return Answer(facts, is_unsure=True) if may_hedge and is_worth_a_mention else None
 
 
-def _in_order(facts: list[Fact]) -> list[Fact]:
-    """Sentences of one passage keep its order, since the later may lean on the earlier."""
-    is_one_passage = len({fact.id.rpartition("-")[0] for fact in facts}) == 1
-    return sorted(facts, key=lambda fact: fact.id) if is_one_passage else facts
+def _told_together(leads: Sequence[Lead]) -> Sequence[Lead]:
+    """Torn between two sentences on one subject, a person says both, in their order."""
+    pair = [lead for lead in leads[:2] if lead.chance > _MENTIONS]
+    lore = [lead.fact for lead in pair if isinstance(lead.fact, Lore)]
+    is_one_subject = len(lore) == 2 and lore[0].heading == lore[1].heading
+    if not is_one_subject or sum(len(fact.in_full.split()) for fact in lore) > _MOST_WORDS:
+        return leads[:1]
+    is_one_passage = lore[0].id[:-4] == lore[1].id[:-4]
+    return sorted(pair, key=lambda lead: lead.fact.id) if is_one_passage else pair
 
 
 def _news_of(turn: Turn, brief: Brief, answer: Answer | None) -> list[Fact]:

@@ -14,8 +14,8 @@ from mindgate.text import words
 from mindgate.wording import Line
 
 _TALK = ("chat", "react", "admit", "refuse", "answer")
-_NEEDS_NO_RECORD = ("advice", "self", "how_are_you", "who", "opinion")
-_CLEAR, _SURE, _VERY_SURE = 0.35, 0.6, 0.8
+_NEEDS_NO_RECORD = ("advice", "self", "how_are_you", "who", "opinion", "accusation")
+_CLEAR, _SURE = 0.35, 0.6
 _IN_MIND = 2
 
 
@@ -43,10 +43,10 @@ def in_context(turn: Turn, brief: Brief) -> Brief:
 
 def _as_a_person(turn: Turn, brief: Brief, of_things: Brief | None) -> Brief:
     topic = Topic.of(turn)
-    if topic.chance("haggle") > _SURE or topic.chance("outside") > _VERY_SURE:
+    is_outside = topic.name == "outside" and not (of_things and of_things.is_sure)
+    if is_outside or topic.chance("haggle") > _SURE:
         of_things = None
-    # A figure is exact. A list or a description of nothing in particular yields to lore.
-    if of_things and (not of_things.topic or Enquiry(turn).names_a_thing):
+    if of_things and of_things.is_sure:
         return of_things
     answer = to_tell(turn, brief, topic)
     if answer and not (of_things and answer.is_unsure):
@@ -93,14 +93,14 @@ def _with_nothing_to_tell(turn: Turn, brief: Brief, topic: Topic) -> Brief:
 def _lacks_a_fact(turn: Turn, topic: Topic, is_asked: bool, was_searched: bool) -> bool:
     """Whether an unanswered question wants a fact, which the model could only make up."""
     if topic.name == "more":  # of an answer, and not of a jest
-        return any(earlier.sources for earlier in turn.history[-1:])
+        return is_asked and any(earlier.sources for earlier in turn.history[-1:])
     question, is_open = Question(turn.text), topic.chance(*_NEEDS_NO_RECORD)
     is_on_record = "i" in question.persons or is_past(turn.text)
     asks_its_reasons = question.persons == {"you"} and "why" in words(turn.text)
     if not is_asked or asks_its_reasons or turn.reading.things:
         return False
-    if was_searched and is_on_record and topic.name in ("fact", "remark"):
+    if was_searched and is_on_record and topic.chance(*_NEEDS_NO_RECORD) < _SURE:
         return True
     if question.wanted in ("person", "place", "time") and is_open < _CLEAR:
         return True
-    return topic.chance("fact", "outside") > (_CLEAR if was_searched else _SURE)
+    return topic.name == "fact" or topic.chance("fact", "outside") > _SURE

@@ -14,6 +14,7 @@ from mindgate.wording import Line
 _MOST_TOLD, _MOST_LISTED = 3, 4
 _SHORT_DESCRIPTION = 10  # content words
 _TOLD_SHARE = 0.6
+_FITS = 0.33  # the cosine of a need and a description
 
 
 def about_things(turn: Turn) -> Brief | None:
@@ -21,6 +22,15 @@ def about_things(turn: Turn) -> Brief | None:
     if not turn.request.things:
         return None
     asks = Enquiry(turn)
+    if brief := _answer(turn, asks):
+        # After a piece of lore, "is it dear?" is no longer about the wares.
+        has_moved_on = any(earlier.sources for earlier in turn.history[-1:])
+        is_exact = not brief.topic and (asks.wants_lowest is not None or not has_moved_on)
+        brief.is_sure |= asks.names_a_thing or is_exact
+    return brief
+
+
+def _answer(turn: Turn, asks: Enquiry) -> Brief | None:
     meant, names = asks.singled_out, asks.properties
     pool = asks.within_limits or asks.of_kind
     if names and asks.wants_lowest is not None and len(meant) != 1:
@@ -41,7 +51,8 @@ def about_things(turn: Turn) -> Brief | None:
 
 def in_mind(turn: Turn) -> list[str]:
     """What to know of the thing under discussion, for a question that asks nothing exact."""
-    things = turn.reading.things[-1:] if turn.reading.questions else []
+    is_meant = turn.reading.questions and Enquiry(turn).names_a_thing
+    things = turn.reading.things[-1:] if is_meant else []
     return [
         f"That's {_the(thing)}. {_description(turn, thing)}"
         for thing in things
@@ -95,11 +106,15 @@ def _suggested(turn: Turn, pool: Sequence[Thing]) -> Brief | None:
     if not (described := [thing for thing in pool if thing.description and thing.properties]):
         return None
     texts = [f"{thing.name}. {thing.description}" for thing in described]
-    need = " ".join([*(earlier.prompt for earlier in turn.history[-1:]), turn.text])
-    thing = described[turn.resources.memory.nearest(need, texts)]
-    wording = turn.character.wording
-    line = Line(wording.thing_suggested, thing=_the(thing), description=_description(turn, thing))
-    return _telling([line], [thing.name], topic="suggestion", subject=_the(thing))
+    memory, need = turn.resources.memory, turn.text
+    is_clear = max(memory.closeness(need, texts)) > _FITS
+    if not is_clear:
+        need = " ".join([*(earlier.prompt for earlier in turn.history[-1:]), need])
+    thing = described[memory.nearest(need, texts)]
+    description = _description(turn, thing)
+    line = Line(turn.character.wording.thing_suggested, thing=_the(thing), description=description)
+    key_words = [thing.name, description.lower()]
+    return _telling([line], key_words, topic="suggestion", subject=_the(thing), is_sure=is_clear)
 
 
 def _listed(turn: Turn, things: Sequence[Thing]) -> Brief:

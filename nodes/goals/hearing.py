@@ -4,9 +4,7 @@ Two encoders find what is on the same subject. Inference then tells "you did it"
 and from "you didn't". Nothing is fitted to a goal: one set of weights serves them all.
 """
 
-import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from difflib import get_close_matches
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -17,8 +15,9 @@ from mindgate.character import Character, Goal
 from mindgate.inference.encoders import Floats, unit
 from mindgate.inference.models import Models
 from mindgate.language import closed_classes as classes
-from mindgate.language.lexicon import as_sentence, lemmas
+from mindgate.language.lexicon import as_sentence
 from mindgate.language.parser import parse
+from mindgate.language.spelling import without_slips
 from mindgate.language.statements import segments
 from mindgate.language.syntax import is_question
 from mindgate.settings import Settings
@@ -45,8 +44,6 @@ _WORTH_WEIGHING = 0.3
 _MOST_WEIGHED, _MOST_PARTS, _LONGEST_PART = 4, 6, 60
 _CLEARLY_NEARER = 0.15
 _NEAREST = 3
-_A_SLIP = 0.8
-_LONG_WORD = re.compile(r"(?<![\w'’])[^\W\d_]{4,20}(?![\w'’])")
 
 
 class Match(NamedTuple):
@@ -79,7 +76,7 @@ class Hearing:
         if not (goals := list(goals)) or not words(message):
             return []
         rivals, vocabulary = self._rivals(agent_id)
-        said = self._encode([_respelled(part, vocabulary) for part in _parts(message)])
+        said = self._encode([without_slips(part, vocabulary) for part in _parts(message)])
         limits = (said.fine @ rivals.T).max(axis=1) - _CLEARLY_NEARER
         likely: dict[tuple[tuple[str, ...], int], float] = {}
         places = {goal.name: self._nearest_part(goal, said, limits) for goal in goals}
@@ -97,7 +94,7 @@ class Hearing:
 
     def evidence(self, examples: Sequence[str], message: str) -> dict[str, float]:
         """For fitting the weights."""
-        said = self._encode([_respelled(message, words(" ".join(examples)))])
+        said = self._encode([without_slips(message, words(" ".join(examples)))])
         return self._evidence(self._examples(tuple(examples)), said, 0)[1]
 
     def _nearest_part(self, goal: Goal, said: _Texts, limits: Floats) -> tuple[int, float]:
@@ -172,19 +169,6 @@ def _form(text: str) -> _Form:
     i, you = (not each.isdisjoint(said) for each in (classes.FIRST_PERSON, classes.SECOND_PERSON))
     person = "" if i == you else "i" if i else "you"
     return _Form(is_question(text), not classes.NEGATIONS.isdisjoint(said), person)
-
-
-def _respelled(message: str, known: Collection[str]) -> str:
-    """To an encoder, "dragn" is no dragon."""
-
-    def mended(found: re.Match[str]) -> str:
-        word = found[0].lower()
-        if word in known or word in classes.FUNCTION_WORDS or lemmas(word):
-            return found[0]
-        alike = [other for other in known if other[0] == word[0]]
-        return next(iter(get_close_matches(word, alike, 1, _A_SLIP)), found[0])
-
-    return _LONG_WORD.sub(mended, message)
 
 
 def _parts(message: str) -> list[str]:

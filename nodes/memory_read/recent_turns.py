@@ -26,6 +26,8 @@ def subject_of(question: Question) -> set[str]:
 def recall_turn(turn: Turn) -> Brief | None:
     question = Question(turn.text)
     said = [token.bare for token in tokenize(question.core)]
+    if "why" in said[:1]:  # no quotation answers that
+        return None
     wants_reply = _is_about_character(said)
     turns = turn.resources.memory.secrets.open_to(turn.request.user_id, _turns(turn, said))
     turns = [t for t in turns if t.kind == "say" and t.act != "ask_recent"]

@@ -87,7 +87,13 @@ def _acting(turn: Turn) -> Brief:
     ]
     # Only a stock line is sure to say which part was left undone.
     purpose: Purpose = "notice" if any(says) or refusals else "acknowledge"
-    return Brief(purpose=purpose, lines=[*lines, *refusals], commands=decision.commands)
+    is_worded = all(_action(turn, order).deed for order in doable)
+    return Brief(
+        purpose=purpose,
+        lines=[*lines, *refusals],
+        commands=decision.commands,
+        subject=spoken_list([_deed(turn, order) for order in doable]) if is_worded else "",
+    )
 
 
 def missing(turn: Turn, order: Order) -> ActionArgument | None:

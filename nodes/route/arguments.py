@@ -13,6 +13,7 @@ from mindgate.nodes.read.clauses import choices_of, mentions_in
 from mindgate.nodes.read.phrases import PEOPLE, Phrase, phrases
 from mindgate.nodes.read.pointing import Scene
 from mindgate.service_catalog.speech import deeds
+from mindgate.text import words
 from mindgate.turn import Thing
 
 if TYPE_CHECKING:
@@ -269,6 +270,10 @@ class Arguments:
             return ids
         if not phrase.nouns or phrase.named:
             return []
+        # "2 oxygen" is counted, so it is a ware, if only half of one's name.
+        halves = [i for i in allowed if phrase.name.lower() in words(scene.by_id[i].name)]
+        if halves and phrase.amount is not None:
+            return halves
         misheard = scene.names.find(phrase.name, by_ear=True)
         if misheard and misheard[-1].end == len(phrase.name):
             return [i for i in misheard[-1].ids if i in allowed]

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from mindgate.language.clauses import clauses
+from mindgate.language.closed_classes import FIRST_PERSON
 from mindgate.language.lexicon import Token, lemmas, stem, terms, tokenize
 from mindgate.language.questions import Question
 from mindgate.language.syntax import names
@@ -17,6 +18,7 @@ _CONTRADICTS = 0.85
 _SAME_WORDS = 0.8
 _SHORTEST_REPEAT = 4
 _FEWEST_WORDS = 5
+_ADDRESS_WORDS = 3
 _MOST_ADDED = 1
 _ECHO = 0.6  # of a reply's terms, taken from the player
 _PLEASANTRIES = ("bye", "goodbye", "aye", "nah", "yeah", "ta")  # no dictionary has them
@@ -40,6 +42,7 @@ class Checks:
             ("it mixes up who did what", self._swaps_persons),
             ("it borrows from a sample", self._borrows),
             ("it repeats an earlier line", lambda text: self._repeats(text, before)),
+            ("it calls the player by its own name", self._addresses_itself),
             ("it takes the player's life for its own", self._is_the_players),
             ("it speaks as a chatbot, or promises a deed", self._oversteps),
             ("it contradicts what the character knows", self._contradicts),
@@ -50,13 +53,16 @@ class Checks:
 
     def meets_brief(self, reply: str) -> bool:
         brief = self._turn.brief
+        if words(reply) == words(self._direction.text.removeprefix("Tell them: ")):
+            return True
         if brief.purpose in ("admit", "refuse"):
             return _denies(reply)
         said, asked = set(terms(reply)), set(terms(self._turn.text))
         if brief.purpose in ("chat", "react") and brief.topic not in _MAY_ECHO:
-            return len(said & asked) < _ECHO * len(said) or not said & asked
+            objects = _denies(reply) and not _denies(self._turn.text)
+            return objects or len(said & asked) < _ECHO * len(said) or not said & asked
         if brief.purpose != "answer":
-            return len(words(reply)) > 1
+            return len(words(reply)) > 1 or brief.topic in ("farewell", "greeting")
         key = brief.answer.key_words if brief.answer else brief.key_words
         # A name, place, time or figure answers by itself. A cause or a plan needs its sentence.
         needs_more = brief.answer and len(words(reply)) < _FEWEST_WORDS
@@ -141,6 +147,13 @@ class Checks:
             for line in lines
             for part in sentences(line)
         )
+
+    def _addresses_itself(self, sentence: str) -> bool:
+        """Answers "hey Juno" with "Hey Juno"."""
+        own = set(terms(self._turn.character.name)) & set(terms(self._turn.text))
+        opening = words(sentence)[:_ADDRESS_WORDS]
+        is_introduction = not FIRST_PERSON.isdisjoint(t.bare for t in tokenize(sentence)[:2])
+        return not (is_introduction or self._evidence or own.isdisjoint(map(stem, opening)))
 
     def _is_the_players(self, sentence: str) -> bool:
         """Says "my sister" of their sister, or gives their name as its own."""

@@ -8,37 +8,38 @@ from mindgate.nodes.mood import mood
 from mindgate.nodes.turn import Turn
 from mindgate.text import sentences
 
-_FOR_TOPIC = {
-    "greeting": "Greet them in your own way.",
-    "farewell": "Say goodbye.",
-    "thanks": "They are thanking you. Answer briefly.",
-    "apology": "They say sorry. Tell them that it is all right.",
-    "insult": "They are being rude. Tell them off.",
-    "compliment": "They are being kind. Thank them.",
-    "flirt": "They are flirting. Brush it off.",
-    "how_are_you": "Say how you are.",
-    "who": "Say who you are and what you do.",
-    "self": "Answer about yourself.",
-    "opinion": "Say what you think, in a few words.",
-    "advice": "Give them one piece of practical advice.",
-    "more": "Stand by what you just said, in a few new words.",
-    "doubt": "They doubt you. Insist that it is so.",
-    "perform": "Do so, very briefly.",
-    "accusation": "They accuse you. Deny it, and blame nobody.",
-    "haggle": "They want it cheaper. Refuse: the price stays as it is.",
-    "threat": "They threaten you. Stand your ground.",
-    "good_news": "Be glad for them.",
-    "bad_news": "Say how sorry you are for them.",
-    "complaint": "They are grumbling. Show some sympathy.",
-    "fear": "They are afraid. Reassure them.",
-    "about_me": "React to that.",
-    "plan": "Wish them well with that.",
-    "agreement": "They agree. Answer in a word or two.",
-    "dismissal": "They drop the matter. Say that it is fine by you.",
-    "reaction": "Agree with them, in a few words.",
+# What to say, and openings to choose from. Left to open a reply, a small model often echoes.
+_FOR_TOPIC: dict[str, tuple[str, ...]] = {
+    "greeting": ("Greet them in your own way.",),
+    "farewell": ("They are leaving. Say goodbye.",),
+    "thanks": ("They are thanking you. Answer briefly.",),
+    "apology": ("They say sorry. Tell them that it is all right.",),
+    "insult": ("They are being rude. Tell them off.",),
+    "compliment": ("They are being kind. Thank them.",),
+    "flirt": ("They are flirting. Brush it off.",),
+    "how_are_you": ("Say how you are.",),
+    "who": ("Say who you are and what you do.", "I"),
+    "self": ("Answer about yourself.",),
+    "opinion": ("Say what you think, in a few words.", "I"),
+    "advice": ("Give them one piece of practical advice.",),
+    "more": ("Stand by what you just said, in a few new words.",),
+    "doubt": ("They doubt you. Insist that it is so.", "It's"),
+    "perform": ("Do so, very briefly.",),
+    "accusation": ("They accuse you. Deny it, and blame nobody.", "No,"),
+    "haggle": ("They want it cheaper. Refuse: the price stays as it is.", "No,", "My price"),
+    "threat": ("They threaten you. Tell them that it won't work.", "You don't", "I won't"),
+    "good_news": ("Be glad for them.", "That's"),
+    "bad_news": ("Say how sorry you are for them.", "I'm sorry", "Oh,"),
+    "complaint": ("They are grumbling. Show some sympathy.", "That's", "I know"),
+    "fear": ("They are afraid. Reassure them.", "Don't", "Easy"),
+    "about_me": ("React to that.",),
+    "plan": ("Wish them well with that.", "Good luck"),
+    "agreement": ("They agree. Answer in a word or two.",),
+    "dismissal": ("They drop the matter. Say that it is fine by you.",),
+    "reaction": ("React to that, in a few words.",),
 }
 # Left to itself, a small model praises a thing and says nothing of it.
-_FOR_WARES = {"suggestion": "I'd suggest {}, since", "description": "{}", "stock": "I have"}
+_FOR_WARES = {"suggestion": "I'd suggest {}", "description": "{}", "stock": "I have"}
 # A mood that is left over from earlier turns.
 _FOR_MOOD = {
     "sadness": "Be gentle: they are still sad.",
@@ -47,6 +48,7 @@ _FOR_MOOD = {
     "fear": "You are still uneasy.",
 }
 _ADMISSIONS = ("I don't know", "I couldn't say", "I couldn't tell you")
+_AGREEMENTS = ("All right", "Right", "Very well")
 _PUZZLEMENT = ("I don't know what", "I've never heard of such")
 _STILL_SHOWS = 0.35
 _MOST_KNOWN = 2
@@ -76,32 +78,32 @@ def direct(turn: Turn, plain: str) -> Direction:
     if brief.purpose == "refuse":
         return Direction("You can't do that. Say so.", "I can't")
     if brief.purpose == "acknowledge":
-        return Direction("You do as they ask. Tell them so, in a few words.")
+        agreed = random.choice(_AGREEMENTS)
+        line = f"{agreed}, I'll {brief.subject}." if brief.subject else f"{agreed}."
+        return Direction(f'Tell them: "{line}"', agreed)
     known = (*brief.notes, *_known(turn))[:_MOST_KNOWN]
-    aim, feeling = _aim(turn), mood(turn)
+    (aim, *openings), feeling = _aim(turn), mood(turn)
     is_left_over = feeling.emotion != turn.reading.emotion and feeling.strength > _STILL_SHOWS
     if feeling.emotion in _FOR_MOOD and is_left_over:
         aim += f" {_FOR_MOOD[feeling.emotion]}"
-    if not known:
-        return Direction(aim)
-    return Direction(f'{aim} You know: "{" ".join(known)}"', evidence=known)
+    if known:
+        aim += f' You know: "{" ".join(known)}"'
+    return Direction(aim, random.choice(openings or [""]), known)
 
 
-def _aim(turn: Turn) -> str:
+def _aim(turn: Turn) -> tuple[str, ...]:
     topic = turn.brief.topic
     if turn.brief.direction:
-        return turn.brief.direction
+        return (turn.brief.direction,)
     if turn.request.kind == "cue":
-        return f"A direction for you, not the player's words: {turn.text}"
+        return (f"A direction for you, not the player's words: {turn.text}",)
     is_forbidden = any(c.act == "order" and c.grammar.is_negated for c in turn.reading.clauses)
-    if is_forbidden and topic in ("errand", "remark"):
-        return "They tell you not to. Say that you won't."
+    if is_forbidden and topic in ("errand", "remark", "fact"):
+        return "They tell you not to. Say that you won't.", "I won't"
     if turn.decision.act is Act.DECLINE and topic == "remark":
         topic = "dismissal"
-    if topic in _FOR_TOPIC:
-        return _FOR_TOPIC[topic]
     is_asked = turn.reading.questions and turn.brief.purpose != "react"
-    return "Answer them." if is_asked else "React to that."
+    return _FOR_TOPIC.get(topic, ("Answer them." if is_asked else "React to that.",))
 
 
 def _known(turn: Turn) -> list[str]:

@@ -59,9 +59,9 @@ BUILT_IN_TALK = (
         "mitten canal",
     ),
     Sample(
-        'whats my trade again\n[Tell them: "You are a glazier."]',
-        "You're a glazier, or so you told me.",
-        "glazier",
+        'whats my newt called again\n[Tell them: "Your newt is called Pudding."]',
+        "Pudding, or so you told me.",
+        "newt pudding",
     ),
 )
 
