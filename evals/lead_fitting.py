@@ -23,11 +23,13 @@ from mindgate.turn import TurnRequest
 _LINES = ("first", "second", "third")
 _SAME_SENTENCE = 0.6
 _INVITES = 0.2
+_UNANSWERABLE = 0.4  # these talks have more such questions than players ask
 # In these talks each event is asked about at once, and nothing is asked twice. Players differ.
 _BOUNDS: Bounds = {
-    "is_event": (None, 0.7),
-    "is_news": (None, 1.5),
-    "event_covered": (None, 3),
+    "is_event": (None, 0.5),
+    "is_news": (None, 1.2),
+    "event_covered": (None, 1),
+    "news_asked": (1.5, None),
     "told_before": (-2, None),
 }
 _SHARPNESS, _PENALTY, _RANK = 20, 150, 64
@@ -91,7 +93,8 @@ def _choices(mind: Mind, name: str, steps: Sequence[listening.Step]) -> Iterator
             options = reader.leads(step.prompt, turns, topics, answer).options()
             is_right = [fact.id in right for fact, _ in options]
             if any(is_right) or not step.evidence:
-                yield Choice([features for _, features in options], is_right, source=name)
+                weight = 1.0 if step.evidence else _UNANSWERABLE
+                yield Choice([features for _, features in options], is_right, weight, name)
         turns.append(
             TurnRecord(session_id=world, prompt=step.prompt, response=step.reply, sources=right)
         )

@@ -6,7 +6,7 @@ from typing import Self
 
 from mindgate.language.closed_classes import FIRST_PERSON, SECOND_PERSON
 from mindgate.language.lexicon import as_sentence, tokenize
-from mindgate.language.naming import ME, to_pronoun
+from mindgate.language.naming import ME, YOU, to_pronoun
 from mindgate.language.person import to_own
 from mindgate.language.syntax import names
 
@@ -31,6 +31,8 @@ class Voice:
             # "The Marsh farm" is no person.
             if _words(name) <= own and f"the {name}".lower() not in sentence.lower():
                 sentence = to_pronoun(sentence, name, ME)
+        if "player" in said:
+            sentence = to_pronoun(sentence, "the player", YOU)
         return as_sentence(sentence)
 
 

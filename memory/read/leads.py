@@ -33,7 +33,18 @@ from mindgate.memory.vectors import Vectors
 from mindgate.memory.world.news import latest_events
 from mindgate.text import words
 
-INVITING = ("fact", "self", "who", "opinion", "advice", "gossip", "more", "doubt", "accusation")
+INVITING = (
+    "fact",
+    "self",
+    "who",
+    "where",
+    "opinion",
+    "advice",
+    "gossip",
+    "more",
+    "doubt",
+    "accusation",
+)
 """The topics of talk that a fact can answer."""
 
 Found = dict[str, float]
@@ -43,6 +54,7 @@ _FOR_FOLLOW_UPS = (
     *("rough_in_context", "fine_in_context"),
 )
 _BY_WORDS, _BY_CONTEXT, _LATEST_EVENTS = 12, 4, 2
+_JUST_UNLOCKED, _KNOWN_TO_THEM = 1.5, -3.0  # in logits
 _SPELT_FROM = 40
 _TURNS_IN_MIND = 3
 _POINTING = classes.THIRD_PERSON | {"that", "there", "this", "those", "then", "else"}
@@ -69,7 +81,8 @@ class Leads:
         if (head := self.kit.heads.leads) is None:
             return []
         options = self.options()
-        _, *chances = softmax([0.0, *(head.logit(features) for _, features in options)])
+        logits = [head.logit(features) + self._bias(fact) for fact, features in options]
+        _, *chances = softmax([0.0, *logits])
         leads = [
             Lead(self.as_told(self.asking.as_of_now(fact)), float(chance))
             for (fact, _), chance in zip(options, chances, strict=True)
@@ -101,6 +114,15 @@ class Leads:
             found |= matcher.features(Evidence((hit,), text)) | self._standing(hit.fact)
             options.append((hit.fact, self._in_context(found)))
         return options
+
+    def _bias(self, fact: Fact) -> float:
+        """For what the talks that fit the head don't have: secrets, and the player's own deeds."""
+        is_told = any(fact.id in turn.sources for turn in self.turns)
+        is_revealed = bool(self.asking.freshness(fact)) and not is_told
+        is_theirs = fact.origin == "event" and bool(
+            set(terms(self.asking.asker_name)) & set(terms(fact.text))
+        )
+        return _JUST_UNLOCKED * is_revealed + _KNOWN_TO_THEM * is_theirs
 
     def _in_context(self, found: Found) -> Features:
         """Adds what counts only for some kinds of talk."""

@@ -28,6 +28,7 @@ from mindgate.memory.write.writer import in_play
 
 _BEARS_ON = 0.35
 _MEANT_AS_FACT = 0.3
+_NEARLY = -2.0  # a logit
 _MOST = 4
 _SCANNED = 200
 
@@ -100,6 +101,13 @@ class Reader:
         """Those of these that the character holds, as they are stored."""
         wanted = list(ids)
         return [fact for index in self.asking.indexes for fact in index.get_many(wanted)]
+
+    def nearly(self, text: str) -> Answer | None:
+        """Something that the asker told, which only just fails to answer."""
+        for item in self.recall.weigh(Question(text), self.asking)[:1]:
+            if item.logit > _NEARLY and len(only_told(item.facts)) == len(item.facts) == 1:
+                return self._as_of_now(Answer(item.facts, is_unsure=True))
+        return None
 
     def leads(
         self, text: str, turns: Sequence[TurnRecord], topics: Features, answer: Answer | None

@@ -10,9 +10,10 @@ from mindgate.memory import INVITING, Answer, Fact, Lead, Lore
 from mindgate.nodes.brief import Brief
 from mindgate.nodes.converse.topic import Topic
 from mindgate.nodes.turn import Turn
+from mindgate.text import words
 
 # The chance that a lead is what a person would say.
-_OVERRULES, _SURE, _TELLS, _MENTIONS, _BESIDE_THE_POINT = 0.6, 0.5, 0.33, 0.2, 0.08
+_OVERRULES, _SURE, _TELLS, _MENTIONS, _BESIDE_THE_POINT = 0.6, 0.5, 0.33, 0.2, 0.15
 _INVITES = 0.45
 _MOST_WORDS = 36
 _GOSSIP_CONSIDERED = 60
@@ -24,17 +25,20 @@ def to_tell(turn: Turn, brief: Brief, topic: Topic) -> Answer | None:
     """The brief's own answer stands, unless the talk so far points elsewhere."""
     answer, is_invited = brief.answer, topic.chance(*INVITING) > _INVITES
     is_asked = bool(turn.reading.questions) or brief.purpose in ("admit", "answer")
+    is_about_them = "i" in Question(turn.text).persons
     if brief.purpose in ("chat", "react") and is_invited and is_asked:
         answer = turn.reader.answer(turn.text, turn.decision.act, turn.history)
     if answer and not _is_from_the_author(answer):
         is_theirs = any(fact.is_personal and not fact.is_authored for fact in answer.facts)
-        if not (is_theirs and topic.chance("self", "who") > _OVERRULES):
+        if is_about_them or not (is_theirs and topic.chance("self", "who") > _OVERRULES):
             return answer
         answer = None  # "you got kids?" isn't about the player's
-    if topic.chance("who") > _OVERRULES:
+    if topic.chance("who", "where") > _OVERRULES:
         return None  # the persona says
+    if is_about_them and brief.purpose == "admit" and (nearly := turn.reader.nearly(turn.text)):
+        return nearly
     is_refused = brief.purpose == "refuse" and turn.decision.action != "converse"
-    only_forbids = all(c.act == "order" and c.is_negative for c in turn.reading.clauses)
+    only_forbids = all(clause.forbids for clause in turn.reading.clauses)
     if not (is_refused or only_forbids) and (answer or is_invited):
         answer = _with_leads(turn, answer, topic)
     if (is_asked or brief.purpose == "refuse") and (news := _news_of(turn, brief, answer)):
@@ -53,19 +57,21 @@ def _with_leads(turn: Turn, answer: Answer | None, topic: Topic) -> Answer | Non
     if not (leads := search.weighed()):
         return answer
     best = leads[0]
+    if best.fact.is_personal and "my" in words(Question(turn.text).core):
+        return answer  # the character's mule is not "my dog"
+    # Nobody is unsure of their own life.
+    may_hedge = topic.name in ("fact", "advice") and not best.fact.is_personal
     if answer:
         ids = {fact.id for fact in answer.facts}
         backing = sum(lead.chance for lead in leads if lead.fact.id in ids)
         # Events have rules of their own, for how things stand and what was done.
         has_event = any(fact.origin == "event" for fact in answer.facts)
-        is_backed = backing >= max(best.chance / 2, _BESIDE_THE_POINT)
+        is_backed = backing >= max(best.chance * 2 / 3, _BESIDE_THE_POINT)
         if is_backed or (has_event and best.chance < _OVERRULES):
             return replace(answer, facts=list(map(search.as_told, answer.facts)))
     told = _told_together(leads)
     facts, chance = [lead.fact for lead in told], sum(lead.chance for lead in told)
-    # Nobody is unsure of their own life.
-    may_hedge = topic.name in ("fact", "advice") and not best.fact.is_personal
-    if chance > (_SURE if may_hedge else _TELLS):
+    if chance > (_SURE if may_hedge or topic.name == "accusation" else _TELLS):
         return Answer(facts)
     is_new = not any(best.fact.id in earlier.sources for earlier in turn.history)
     is_worth_a_mention = chance > _TELLS or (chance > _MENTIONS and is_new)
@@ -96,8 +102,7 @@ def _news_of(turn: Turn, brief: Brief, answer: Answer | None) -> list[Fact]:
         return events[:1]
     # "Who is Wick?" is about how he stands, and "who is Wick's mother?" isn't.
     asked = {stem(token.word) for token in question.topic} - _HEARING
-    is_about_them = asked <= set(terms(events[0].text))
-    return [*answered[:1], events[0]] if is_about_them else []
+    return [*answered[:1], events[0]] if asked <= set(terms(events[0].text)) else []
 
 
 def _untold(turn: Turn) -> Answer | None:

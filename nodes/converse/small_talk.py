@@ -14,7 +14,7 @@ from mindgate.text import words
 from mindgate.wording import Line
 
 _TALK = ("chat", "react", "admit", "refuse", "answer")
-_NEEDS_NO_RECORD = ("advice", "self", "how_are_you", "who", "opinion", "accusation")
+_NEEDS_NO_RECORD = ("advice", "self", "how_are_you", "who", "where", "opinion", "accusation")
 _CLEAR, _SURE = 0.35, 0.6
 _IN_MIND = 2
 
@@ -44,7 +44,8 @@ def in_context(turn: Turn, brief: Brief) -> Brief:
 def _as_a_person(turn: Turn, brief: Brief, of_things: Brief | None) -> Brief:
     topic = Topic.of(turn)
     is_outside = topic.name == "outside" and not (of_things and of_things.is_sure)
-    if is_outside or topic.chance("haggle") > _SURE:
+    is_a_deed = brief.purpose == "refuse" and of_things and of_things.topic == "description"
+    if is_outside or is_a_deed or topic.chance("haggle") > _SURE:
         of_things = None
     if of_things and of_things.is_sure:
         return of_things
@@ -97,7 +98,7 @@ def _lacks_a_fact(turn: Turn, topic: Topic, is_asked: bool, was_searched: bool) 
     question, is_open = Question(turn.text), topic.chance(*_NEEDS_NO_RECORD)
     is_on_record = "i" in question.persons or is_past(turn.text)
     asks_its_reasons = question.persons == {"you"} and "why" in words(turn.text)
-    if not is_asked or asks_its_reasons or turn.reading.things:
+    if not is_asked or asks_its_reasons or in_mind(turn):
         return False
     if was_searched and is_on_record and topic.chance(*_NEEDS_NO_RECORD) < _SURE:
         return True

@@ -26,14 +26,16 @@ def about_things(turn: Turn) -> Brief | None:
         # After a piece of lore, "is it dear?" is no longer about the wares.
         has_moved_on = any(earlier.sources for earlier in turn.history[-1:])
         is_exact = not brief.topic and (asks.wants_lowest is not None or not has_moved_on)
-        brief.is_sure |= asks.names_a_thing or is_exact
+        is_plain_list = brief.topic == "stock" and not asks.names_something_else
+        brief.is_sure |= asks.names_a_thing or is_exact or is_plain_list
     return brief
 
 
 def _answer(turn: Turn, asks: Enquiry) -> Brief | None:
     meant, names = asks.singled_out, asks.properties
     pool = asks.within_limits or asks.of_kind
-    if names and asks.wants_lowest is not None and len(meant) != 1:
+    if names and asks.wants_lowest is not None and (len(meant) != 1 or not asks.names_a_thing):
+        meant = meant if meant[1:] else []
         return _extreme(turn, meant or pool or asks.things, names[0], asks.wants_lowest)
     if asks.is_shopping and not asks.names_a_thing and not names:
         meant = []  # the "that" of "got anything for that?" is the need

@@ -7,7 +7,18 @@ from mindgate.nodes.read.text_head import shipped_head
 from mindgate.nodes.turn import Turn
 
 _CLEAR = 0.3
-_PLEASANTRIES = ("greeting", "thanks", "agreement", "reaction", "apology", "remark")
+_WEIGHTY = (
+    "fact",
+    "self",
+    "who",
+    "where",
+    "opinion",
+    "advice",
+    "gossip",
+    "accusation",
+    "outside",
+    "haggle",
+)
 
 
 @dataclass(frozen=True)
@@ -20,9 +31,11 @@ class Topic:
         """In "thanks. who's the mayor", the question is what needs an answer."""
         head, models = shipped_head("topics"), turn.resources.models
         whole, asked = cls(head.chances(models, turn.text)), turn.reading.questions
-        if asked and len(turn.reading.clauses) > 1 and whole.name in _PLEASANTRIES:
-            return cls(head.chances(models, asked[-1]))
-        return whole
+        if not asked or len(turn.reading.clauses) < 2:
+            return whole
+        question = cls(head.chances(models, asked[-1]))
+        is_weightier = question.name in _WEIGHTY and whole.name not in _WEIGHTY
+        return question if is_weightier else whole
 
     @property
     def name(self) -> str:

@@ -22,6 +22,7 @@ _PROPERTIES = {
     "level": stems("level difficulty rank tier"),
     "weight": stems("weight mass"),
 }
+_WARES = stems("wares goods stock things stuff items kind sort type options work jobs menu sale")
 _LOW_END = stems("cheap low little few small weak light short easy quick fast near affordable")
 _FLOORS = frozenset(("over", "above", "least", "more", "minimum", "higher"))
 _SEVERAL = frozenset(("these", "those", "them", "they", "their", "both", "each", "two"))
@@ -42,15 +43,16 @@ class Enquiry:
     def wants(self) -> set[str]:
         """Labels of the wares head. A mere statement must want something very clearly."""
         least = _LIKELY if self.asked else _SURE
-        heard = (self._chances(clause) for clause in self.asked or self.turn.reading.clauses)
+        heard = (self._chances(clause.text) for clause in self.asked or self.turn.reading.clauses)
         return {label for chances in heard for label, chance in chances.items() if chance > least}
 
     @cached_property
     def is_shopping(self) -> bool:
         """Whether it wants a thing picked for a need, which any of its clauses may state."""
         main = (c for c in self.turn.reading.clauses if not c.grammar.is_subordinate)
-        chances = (self._chances(clause)["suggestion"] for clause in main)
-        return "suggestion" in self.wants or max(chances, default=0) > _SURE
+        chances = (self._chances(clause.text)["suggestion"] for clause in main)
+        whole = self._chances(self.turn.text)["suggestion"]
+        return "suggestion" in self.wants or max(whole, *chances, 0) > _SURE
 
     @cached_property
     def properties(self) -> list[str]:
@@ -95,6 +97,16 @@ class Enquiry:
         """Outright, or by the game's `focus`. A bare "that" may as well mean what was said."""
         is_shown = any(thing.focus for thing in self.singled_out)
         return is_shown or any(clause.names_one for clause in self.turn.reading.clauses)
+
+    @cached_property
+    def names_something_else(self) -> bool:
+        """ "Do you sell camels?" may have a better answer than a list."""
+        kinds = set(terms(" ".join(thing.kind for thing in self.things))) | _WARES
+        tokens = [token for clause in self.asked for token in clause.grammar.span]
+        return any(
+            token.tag_ == "WRB" or (token.pos_ == "NOUN" and stem(token.norm_) not in kinds)
+            for token in tokens
+        )
 
     @cached_property
     def of_kind(self) -> list[Thing]:
@@ -142,8 +154,8 @@ class Enquiry:
     def _names(self) -> Names:
         return Names.of(self.things)
 
-    def _chances(self, clause: Clause) -> dict[str, float]:
-        return shipped_head("wares").chances(self.turn.resources.models, self._masked(clause.text))
+    def _chances(self, text: str) -> dict[str, float]:
+        return shipped_head("wares").chances(self.turn.resources.models, self._masked(text))
 
     def _picked_by(self, text: str) -> list[Thing]:
         said = set(terms(text))

@@ -46,6 +46,11 @@ class Clause:
     heard: Heard = field(repr=False)
     grammar: syntax.Clause = field(repr=False)
 
+    @property
+    def forbids(self) -> bool:
+        """ "Don't go", but not "can't we go"."""
+        return self.act == "order" and self.grammar.is_negated and self.grammar.subject is None
+
 
 def read_clauses(text: str, scene: Scene, speech: Speech) -> list[Clause]:
     """Of a very long text, only the first and last few."""

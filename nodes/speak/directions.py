@@ -19,6 +19,7 @@ _FOR_TOPIC: dict[str, tuple[str, ...]] = {
     "flirt": ("They are flirting. Brush it off.",),
     "how_are_you": ("Say how you are.",),
     "who": ("Say who you are and what you do.", "I"),
+    "where": ("Tell them where you both are.", "This is"),
     "self": ("Answer about yourself.",),
     "opinion": ("Say what you think, in a few words.", "I"),
     "advice": ("Give them one piece of practical advice.",),
@@ -97,7 +98,7 @@ def _aim(turn: Turn) -> tuple[str, ...]:
         return (turn.brief.direction,)
     if turn.request.kind == "cue":
         return (f"A direction for you, not the player's words: {turn.text}",)
-    is_forbidden = any(c.act == "order" and c.grammar.is_negated for c in turn.reading.clauses)
+    is_forbidden = any(clause.forbids for clause in turn.reading.clauses)
     if is_forbidden and topic in ("errand", "remark", "fact"):
         return "They tell you not to. Say that you won't.", "I won't"
     if turn.decision.act is Act.DECLINE and topic == "remark":

@@ -125,7 +125,7 @@ def _in_sight(turn: Turn) -> str:
     scene = turn.request.world_context
     if turn.brief.purpose not in ("chat", "react"):
         return ""
-    if turn.request.kind == "cue" or turn.brief.topic in ("greeting", "how_are_you"):
+    if turn.request.kind == "cue" or turn.brief.topic in ("greeting", "how_are_you", "where"):
         return _clipped(scene)
     said = set(terms(" ".join(turn.reading.questions)))
     return _clipped(" ".join(part for part in sentences(scene) if said & set(terms(part))))
