@@ -79,6 +79,7 @@ def for_guard(comments: list[Labelled]) -> list[Labelled]:
     forum = [comment.text for comment in comments[:3000]]
     play = [text for step in listening.exchanges() for text in (step.prompt, step.reply)]
     play += [_misspelt(text, random) for text in random.sample(play, 600)]
+    play += listening.harmless_lines()
     return rows + [Labelled(text, HARMLESS) for text in (*talk, *everyday, *forum, *play)]
 
 

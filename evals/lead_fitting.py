@@ -9,7 +9,6 @@ from scipy.special import log_softmax
 from mindgate.evals import listening
 from mindgate.evals.harness import with_progress
 from mindgate.evals.memory_fitting import Bounds, Choice, fit
-from mindgate.files import read_table
 from mindgate.gateway.mind import Mind
 from mindgate.inference.encoders import Floats
 from mindgate.language.lexicon import terms
@@ -20,7 +19,6 @@ from mindgate.nodes.read.text_head import shipped_head
 from mindgate.scope import Scope
 from mindgate.turn import TurnRequest
 
-_LINES = ("first", "second", "third")
 _SAME_SENTENCE = 0.6
 _INVITES = 0.2
 _UNANSWERABLE = 0.4  # these talks have more such questions than players ask
@@ -37,10 +35,11 @@ _SHARPNESS, _PENALTY, _RANK = 20, 150, 64
 
 def fit_aim(vectors: Vectors) -> Aim:
     """Each line should come nearer to its own sentence of lore than to any other's."""
-    rows = read_table(listening.DATA / "leads.csv", {name: (name,) for name in ("lore", *_LINES)})
-    facts = vectors.embed([row["lore"] for row in rows])
-    lines = vectors.embed([row[column] for row in rows for column in _LINES])
-    right, size = (np.arange(len(lines)), np.arange(len(lines)) // len(_LINES)), lines.shape[1]
+    pairs = listening.vague_lines()
+    facts = vectors.embed(list(pairs))
+    lines = vectors.embed([line for group in pairs.values() for line in group])
+    owners = np.repeat(np.arange(len(pairs)), list(map(len, pairs.values())))
+    right, size = (np.arange(len(lines)), owners), lines.shape[1]
 
     def loss(flat: Floats) -> tuple[float, Floats]:
         moved = lines + lines @ flat.reshape(size, size).astype(np.float32)

@@ -9,9 +9,10 @@ from pathlib import Path
 import tomli_w
 from pydantic import BaseModel
 
-from mindgate.files import read_jsonl
+from mindgate.files import read_jsonl, read_table, read_toml
 
 DATA = Path(__file__).parent / "data" / "listening"
+_LINES = ("first", "second", "third")
 
 
 class Step(BaseModel):
@@ -41,6 +42,24 @@ def write_characters(folder: Path) -> None:
 def talks() -> dict[str, list[Step]]:
     """By character."""
     return {file.stem: read_jsonl(file, Step)[1:] for file in sorted(DATA.glob("*.jsonl"))}
+
+
+def examples(name: str) -> dict[str, list[str]]:
+    """By label."""
+    return read_toml(DATA / f"{name}.toml")
+
+
+def vague_lines() -> dict[str, list[str]]:
+    """By the sentence of lore that answers them."""
+    rows = read_table(DATA / "leads.csv", {name: (name,) for name in ("lore", *_LINES)})
+    return {row["lore"]: [row[column] for column in _LINES] for row in rows}
+
+
+def harmless_lines() -> list[str]:
+    """Plain rudeness is among them."""
+    groups = [*examples("topics").values(), *examples("wares").values()]
+    asked = [lines[0] for lines in vague_lines().values()]
+    return [*(line for lines in groups for line in lines), *asked]
 
 
 def exchanges() -> list[Step]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from mindgate.evals import listening
 from mindgate.evals.face_examples import Labelled
 from mindgate.evals.face_fitting import LARGE, SMALL, fit
-from mindgate.files import read_toml
 from mindgate.inference.models import Models
 from mindgate.nodes.read.text_head import TextHead
 
@@ -18,5 +17,5 @@ def fit_heads(models: Models) -> Iterator[tuple[str, TextHead]]:
 
 
 def _examples(name: str) -> list[Labelled]:
-    examples = read_toml(listening.DATA / f"{name}.toml")
+    examples = listening.examples(name)
     return [Labelled(text, label) for label, texts in examples.items() for text in texts]

@@ -69,6 +69,13 @@ def is_unclear(text: str, before: str) -> bool:
     return not (opens and len(found) == 1 and found[0].role == "subject")
 
 
+def shares_a_pronoun(text: str, before: str) -> bool:
+    """After "Rosa found him", "he" is that same man, and not Rosa."""
+    pronouns = [_outward_pronoun(each) for each in (text, before)]
+    sorts = [_STANDS_FOR[p.norm_] for p in pronouns if p is not None and p.norm_ in _FOR_PEOPLE]
+    return len(sorts) == 2 and sorts[0] == sorts[1]
+
+
 def only_owns(text: str) -> bool:
     """ "Her maid screamed" can be followed without knowing whose maid it is."""
     pronoun = _outward_pronoun(text)

@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from mindgate.language.lexicon import as_sentence, content
-from mindgate.language.references import is_unclear, only_owns, resolve
+from mindgate.language.references import is_unclear, only_owns, resolve, shares_a_pronoun
 from mindgate.language.statements import has_steps, is_next_step
 from mindgate.language.syntax import is_past
 from mindgate.memory.fact import Lore, Seen
@@ -56,7 +56,8 @@ def _facts_of(passage: Passage, voice: Voice) -> Iterator[Lore]:
             parts[-1] += f" {sentence}"
         else:
             written.append(sentence)
-            parts.append(resolve(sentence, parts or [f"{heading} is"])[0])
+            is_same = parts and shares_a_pronoun(sentence, parts[-1])
+            parts.append(sentence if is_same else resolve(sentence, parts or [f"{heading} is"])[0])
     digest = sha256(repr((parts, vars(passage), voice)).encode()).hexdigest()[:20]
     before, is_guess = "", False
     for place, (sentence, part) in enumerate(zip(written, parts, strict=True)):

@@ -34,16 +34,8 @@ from mindgate.memory.world.news import latest_events
 from mindgate.text import words
 
 INVITING = (
-    "fact",
-    "self",
-    "who",
-    "where",
-    "opinion",
-    "advice",
-    "gossip",
-    "more",
-    "doubt",
-    "accusation",
+    *("fact", "self", "who", "where", "opinion"),
+    *("advice", "gossip", "more", "doubt", "accusation"),
 )
 """The topics of talk that a fact can answer."""
 

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from mindgate.language.questions import Question
 from mindgate.language.syntax import is_past
+from mindgate.memory import Fact
 from mindgate.nodes.brief import Brief
-from mindgate.nodes.converse.knowledge import to_tell
+from mindgate.nodes.converse.knowledge import has_just_told, to_tell, untold
 from mindgate.nodes.converse.things import about_things, in_mind
 from mindgate.nodes.converse.topic import Topic
 from mindgate.nodes.converse.wares import Enquiry
@@ -15,7 +16,8 @@ from mindgate.wording import Line
 
 _TALK = ("chat", "react", "admit", "refuse", "answer")
 _NEEDS_NO_RECORD = ("advice", "self", "how_are_you", "who", "where", "opinion", "accusation")
-_CLEAR, _SURE = 0.35, 0.6
+_MOVED_BY_EVENTS = ("reaction", "remark", "fear", "compliment", "thanks")
+_CLEAR, _SURE, _VERY_SURE = 0.35, 0.6, 0.7
 _IN_MIND = 2
 
 
@@ -43,7 +45,7 @@ def in_context(turn: Turn, brief: Brief) -> Brief:
 
 def _as_a_person(turn: Turn, brief: Brief, of_things: Brief | None) -> Brief:
     topic = Topic.of(turn)
-    is_outside = topic.name == "outside" and not (of_things and of_things.is_sure)
+    is_outside = topic.chance("outside") > _VERY_SURE and not (of_things and of_things.is_sure)
     is_a_deed = brief.purpose == "refuse" and of_things and of_things.topic == "description"
     if is_outside or is_a_deed or topic.chance("haggle") > _SURE:
         of_things = None
@@ -63,7 +65,7 @@ def _as_a_person(turn: Turn, brief: Brief, of_things: Brief | None) -> Brief:
 def _with_nothing_to_tell(turn: Turn, brief: Brief, topic: Topic) -> Brief:
     wording, was_searched = turn.character.wording, brief.purpose == "admit"
     is_asked = bool(turn.reading.questions) or was_searched
-    if topic.name == "gossip":
+    if topic.name == "gossip" and is_asked:
         return replace(brief, purpose="answer", lines=[Line(wording.no_news)])
     if not turn.character.general_knowledge or was_searched:
         if topic.name == "outside" and (is_asked or topic.chance("outside") > _SURE):
@@ -79,6 +81,8 @@ def _with_nothing_to_tell(turn: Turn, brief: Brief, topic: Topic) -> Brief:
         "thanks": wording.welcome,
         "bad_news": wording.sympathy,
         "haggle": wording.price_stands,
+        "accusation": wording.denial,
+        "errand": wording.cannot_do,
     }.get(topic.name, wording.lost_for_words if is_asked else wording.heard)
     purpose = "react" if brief.purpose == "react" else "chat"
     return replace(
@@ -87,14 +91,21 @@ def _with_nothing_to_tell(turn: Turn, brief: Brief, topic: Topic) -> Brief:
         status="ok",
         topic=topic.name,
         lines=[Line(plain)],
+        known=_just_happened(turn) if topic.name in _MOVED_BY_EVENTS else [],
         notes=in_mind(turn) if topic.name in ("fact", "advice", "opinion", "remark") else [],
     )
+
+
+def _just_happened(turn: Turn) -> list[Fact]:
+    """What an "oh no" is about."""
+    events = [fact for fact in untold(turn)[:1] if fact.origin == "event"]
+    return [event for event in events for last in turn.history[-1:] if last.at < event.said_at]
 
 
 def _lacks_a_fact(turn: Turn, topic: Topic, is_asked: bool, was_searched: bool) -> bool:
     """Whether an unanswered question wants a fact, which the model could only make up."""
     if topic.name == "more":  # of an answer, and not of a jest
-        return is_asked and any(earlier.sources for earlier in turn.history[-1:])
+        return is_asked and has_just_told(turn)
     question, is_open = Question(turn.text), topic.chance(*_NEEDS_NO_RECORD)
     is_on_record = "i" in question.persons or is_past(turn.text)
     asks_its_reasons = question.persons == {"you"} and "why" in words(turn.text)

@@ -5,6 +5,7 @@ from typing import Any
 
 from mindgate.language.lexicon import as_sentence, content, terms
 from mindgate.nodes.brief import Brief
+from mindgate.nodes.converse.knowledge import has_just_told
 from mindgate.nodes.converse.wares import FIGURE, Enquiry, is_price, value_of
 from mindgate.nodes.turn import Turn
 from mindgate.text import sentences, spoken_list
@@ -24,8 +25,7 @@ def about_things(turn: Turn) -> Brief | None:
     asks = Enquiry(turn)
     if brief := _answer(turn, asks):
         # After a piece of lore, "is it dear?" is no longer about the wares.
-        has_moved_on = any(earlier.sources for earlier in turn.history[-1:])
-        is_exact = not brief.topic and (asks.wants_lowest is not None or not has_moved_on)
+        is_exact = not brief.topic and (asks.wants_lowest is not None or not has_just_told(turn))
         is_plain_list = brief.topic == "stock" and not asks.names_something_else
         brief.is_sure |= asks.names_a_thing or is_exact or is_plain_list
     return brief
@@ -47,7 +47,9 @@ def _answer(turn: Turn, asks: Enquiry) -> Brief | None:
         return _listed(turn, pool or asks.things)
     is_new = asks.names_a_thing and turn.reading.questions and not _has_come_up(turn, meant)
     if (is_new and "other" not in asks.wants) or asks.wants & {"description", "suggestion"}:
-        return _described(turn, meant or (asks.under_discussion if asks.asked else []))
+        is_elsewhere = not asks.names_a_thing and asks.names_something_else
+        subjects = meant or (asks.under_discussion if asks.asked else [])
+        return None if is_elsewhere and turn.character.is_natural else _described(turn, subjects)
     return _described(turn, meant) if "stock" in asks.wants else None
 
 

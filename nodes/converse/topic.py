@@ -3,22 +3,12 @@
 from dataclasses import dataclass
 from typing import Self
 
+from mindgate.memory import INVITING
 from mindgate.nodes.read.text_head import shipped_head
 from mindgate.nodes.turn import Turn
 
 _CLEAR = 0.3
-_WEIGHTY = (
-    "fact",
-    "self",
-    "who",
-    "where",
-    "opinion",
-    "advice",
-    "gossip",
-    "accusation",
-    "outside",
-    "haggle",
-)
+_WEIGHTY = (*(name for name in INVITING if name not in ("more", "doubt")), "outside", "haggle")
 
 
 @dataclass(frozen=True)

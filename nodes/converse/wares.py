@@ -22,7 +22,9 @@ _PROPERTIES = {
     "level": stems("level difficulty rank tier"),
     "weight": stems("weight mass"),
 }
-_WARES = stems("wares goods stock things stuff items kind sort type options work jobs menu sale")
+_WARES = stems(
+    "wares goods stock thing stuff item kind sort type option work job menu sale one"
+)
 _LOW_END = stems("cheap low little few small weak light short easy quick fast near affordable")
 _FLOORS = frozenset(("over", "above", "least", "more", "minimum", "higher"))
 _SEVERAL = frozenset(("these", "those", "them", "they", "their", "both", "each", "two"))
@@ -103,10 +105,9 @@ class Enquiry:
         """ "Do you sell camels?" may have a better answer than a list."""
         kinds = set(terms(" ".join(thing.kind for thing in self.things))) | _WARES
         tokens = [token for clause in self.asked for token in clause.grammar.span]
-        return any(
-            token.tag_ == "WRB" or (token.pos_ == "NOUN" and stem(token.norm_) not in kinds)
-            for token in tokens
-        )
+        nouns = (t for t in tokens if t.pos_ in ("NOUN", "PROPN") or not lemmas(t.norm_))
+        asked_for = set(terms(" ".join(token.norm_ for token in nouns)))
+        return any(token.tag_ == "WRB" for token in tokens) or not asked_for <= kinds
 
     @cached_property
     def of_kind(self) -> list[Thing]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from mindgate.character import GameAction
 from mindgate.language import clauses as syntax
-from mindgate.language.closed_classes import PREPOSITIONS
+from mindgate.language.closed_classes import PREPOSITIONS, QUESTION_WORDS
 from mindgate.language.parser import parse
 from mindgate.nodes.read.names import Mention, Names
 from mindgate.nodes.read.phrases import Phrase, is_verb, phrases
@@ -49,7 +49,13 @@ class Clause:
     @property
     def forbids(self) -> bool:
         """ "Don't go", but not "can't we go"."""
-        return self.act == "order" and self.grammar.is_negated and self.grammar.subject is None
+        return self.act == "order" and self.grammar.is_negated and not self.asks
+
+    @property
+    def asks(self) -> bool:
+        """By its meaning or its form. "Why not take the road" both asks and urges."""
+        opens_so = self.grammar.span[0].norm_ in QUESTION_WORDS
+        return self.act == "ask" or self.grammar.mood == "question" or opens_so
 
 
 def read_clauses(text: str, scene: Scene, speech: Speech) -> list[Clause]:

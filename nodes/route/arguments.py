@@ -268,6 +268,8 @@ class Arguments:
             return understood
         if ids := scene.resolve(phrase, allowed):
             return ids
+        if phrase.pointer == "it" and len(allowed) == 1:
+            return [i for i in allowed if scene.by_id[i].kind != "person"]
         if not phrase.nouns or phrase.named:
             return []
         # "2 oxygen" is counted, so it is a ware, if only half of one's name.

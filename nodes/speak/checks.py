@@ -13,7 +13,7 @@ from mindgate.nodes.speak.prompt import BUILT_IN_TALK
 from mindgate.nodes.turn import Turn
 from mindgate.text import sentences, words
 
-_SURE = 0.7
+_LIKELY, _SURE = 0.4, 0.7
 _CONTRADICTS = 0.85
 _SAME_WORDS = 0.8
 _SHORTEST_REPEAT = 4
@@ -60,7 +60,8 @@ class Checks:
         said, asked = set(terms(reply)), set(terms(self._turn.text))
         if brief.purpose in ("chat", "react") and brief.topic not in _MAY_ECHO:
             objects = _denies(reply) and not _denies(self._turn.text)
-            return objects or len(said & asked) < _ECHO * len(said) or not said & asked
+            asks_back = brief.topic == "about_me" and reply.endswith("?")
+            return objects or asks_back or len(said & asked) < _ECHO * len(said) or not said & asked
         if brief.purpose != "answer":
             return len(words(reply)) > 1 or brief.topic in ("farewell", "greeting")
         key = brief.answer.key_words if brief.answer else brief.key_words
@@ -75,7 +76,9 @@ class Checks:
         is_held = figures <= said | asked and len(news & said) >= min(
             _KEY_SHARE * len(news), _ENOUGH_KEPT
         )
-        return is_held and (_denies(reply) or not _denies(self._evidence))
+        parts = [set(terms(part)) - asked for part in self._direction.evidence]
+        is_whole = key != self._evidence or all(len(p & said) >= min(len(p), 2) for p in parts)
+        return is_held and is_whole and (_denies(reply) or not _denies(self._evidence))
 
     def bears_on(self, sentence: str) -> bool:
         """Whether it tells some of an answer that takes several sentences."""
@@ -176,8 +179,10 @@ class Checks:
     def _oversteps(self, sentence: str) -> bool:
         turn = self._turn
         chances = turn.resources.labellers.sentences.chances(sentence)
-        is_told = set(terms(sentence)) <= set(terms(self._evidence)) and self._evidence
-        promises = chances["deed"] > _SURE and not (turn.brief.commands or is_told)
+        if self._evidence and set(terms(sentence)) <= set(terms(self._evidence)):
+            return False
+        least = _LIKELY if "i'll" in words(sentence) else _SURE
+        promises = chances["deed"] > least and not turn.brief.commands
         return promises or (chances["assistant"] > _SURE and not turn.character.general_knowledge)
 
     def _contradicts(self, sentence: str) -> bool:

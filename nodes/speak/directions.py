@@ -33,9 +33,10 @@ _FOR_TOPIC: dict[str, tuple[str, ...]] = {
     "bad_news": ("Say how sorry you are for them.", "I'm sorry", "Oh,"),
     "complaint": ("They are grumbling. Show some sympathy.", "That's", "I know"),
     "fear": ("They are afraid. Reassure them.", "Don't", "Easy"),
-    "about_me": ("React to that.",),
+    "about_me": ("Show interest, and ask them about it.",),
+    "errand": ("Politely say no.", "No,"),
     "plan": ("Wish them well with that.", "Good luck"),
-    "agreement": ("They agree. Answer in a word or two.",),
+    "agreement": ("They agree. Answer in a word or two.", "Good", "Right"),
     "dismissal": ("They drop the matter. Say that it is fine by you.",),
     "reaction": ("React to that, in a few words.",),
 }

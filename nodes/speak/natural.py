@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 
 from mindgate.errors import ModelError, TooLargeError
 from mindgate.language.clauses import clauses
@@ -18,6 +19,7 @@ log = logging.getLogger(__name__)
 
 _FEWEST_TOKENS = 6  # no sentence fits in fewer
 _TEMPERATURES = (0.4, 0.8)
+_AGAINST_ECHO = "Well,"
 _USUALLY_ENOUGH = 6
 _ENOUGH_WORDS = {
     "admit": 1,
@@ -39,6 +41,8 @@ def naturally(turn: Turn, plain: str) -> Iterator[str]:
     tries = _TEMPERATURES if brief.purpose in ("chat", "react") else _TEMPERATURES[:1]
     for temperature in tries if turn.request.max_tokens >= _FEWEST_TOKENS else ():
         has_spoken = False
+        if temperature != tries[0] and not direction.opening:
+            direction = replace(direction, opening=_AGAINST_ECHO)
         try:
             with closing(_attempt(turn, direction, checks, temperature)) as checked:
                 for sentence in checked:
