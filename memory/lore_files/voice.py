@@ -32,7 +32,7 @@ class Voice:
             if _words(name) <= own and f"the {name}".lower() not in sentence.lower():
                 sentence = to_pronoun(sentence, name, ME)
         if "player" in said:
-            sentence = to_pronoun(sentence, "the player", YOU)
+            sentence = to_pronoun(sentence, "the player", YOU).replace("I and you", "You and I")
         return as_sentence(sentence)
 
 

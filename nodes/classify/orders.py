@@ -97,8 +97,8 @@ def _requests(turn: Turn) -> list[_Request]:
             found.pop()  # "Go to the cellar. Actually, never mind."
         elif _is_filler(turn, clause):
             continue
-        elif not found and (again := _same_again(turn, clause)):
-            found.append(again)
+        elif not found and (bare := _without_a_verb(turn, clause)):
+            found.append(bare)
         elif (is_order := repertoire.is_order(clause.heard)) >= LIKELY:
             found.append(_request(turn, clause, is_order))
     return found
@@ -117,17 +117,24 @@ def _request(turn: Turn, clause: Clause, is_order: float) -> _Request:
     return _Request(clause, span, is_order, repertoire.which(clause.heard, fits))
 
 
-def _same_again(turn: Turn, clause: Clause) -> _Request | None:
-    """After "search the van", "now the locker" orders a search."""
-    done = [command.name for earlier in turn.history[-1:] for command in earlier.commands]
-    action = next((a for a in turn.character.action if a.name in done[-1:]), None)
+def _without_a_verb(turn: Turn, clause: Clause) -> _Request | None:
+    """After "search the van", "now the locker" orders a search. "One rope" orders a sale."""
     said = words(clause.text)
-    is_bare = clause.grammar.verb is None and clause.act != "ask" and len(said) <= _BARE_WORDS
-    if not (action and is_bare and clause.names_one and _ONWARD & {*said[:1], *said[-1:]}):
+    is_bare = clause.grammar.verb is None and not clause.asks and len(said) <= _BARE_WORDS
+    if not (is_bare and clause.names_one) or clause.is_negative or clause.act == "tell":
         return None
-    allowed = {value for a in action.arguments for value in a.allowed(turn.request.things)}
-    again = _Request(clause, clause.grammar.span, 1.0, {action.name: SURELY})
-    return again if clause.things[0].id in allowed else None
+    done = [command.name for earlier in turn.history[-1:] for command in earlier.commands][-1:]
+    goes_on = not _ONWARD.isdisjoint((*said[:1], *said[-1:]))
+    is_counted = clause.act != "order" and any(t.dep_ == "nummod" for t in clause.grammar.span)
+    fitting = [
+        action.name
+        for action in turn.character.action
+        if any(clause.things[0].id in a.allowed(turn.request.things) for a in action.arguments)
+        if (goes_on and action.name in done)
+        or (is_counted and any(a.type == "integer" for a in action.arguments))
+    ]
+    request = _Request(clause, clause.grammar.span, 1.0, dict.fromkeys(fitting, SURELY))
+    return request if len(fitting) == 1 else None
 
 
 def _between(first: "Span", second: "Span") -> "Span":

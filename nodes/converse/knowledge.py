@@ -14,8 +14,8 @@ from mindgate.text import words
 # The chance of a topic.
 _LIKELY, _CLEARLY = 0.5, 0.8
 # The chance that a lead is what a person would say.
-_OVERRULES, _SURE, _TELLS, _MENTIONS, _BESIDE_THE_POINT = 0.6, 0.45, 0.33, 0.25, 0.15
-_CLOSE_BEHIND, _MOST_WORDS = 3, 42
+_OVERRULES, _SURE, _TELLS, _MENTIONS, _BESIDE_THE_POINT = 0.6, 0.45, 0.3, 0.25, 0.15
+_CLOSE, _MOST_WORDS = 0.04, 36
 _CONSIDERED = 60
 _PRESSING = ("accusation", "threat", "doubt", "more", "remark")
 _HEARING = stems("hear news word happen deal")
@@ -71,8 +71,8 @@ def _with_leads(turn: Turn, answer: Answer | None, topic: Topic) -> Answer | Non
         return answer  # the character's mule is not "my dog"
     if answer and _stands(answer, leads):
         return replace(answer, facts=list(map(search.as_told, answer.facts)))
-    told = _with_neighbour(leads)
-    facts, chance = [lead.fact for lead in told], sum(lead.chance for lead in told)
+    facts = _with_neighbour(turn, leads)
+    chance = sum(lead.chance for lead in leads if any(lead.fact.id == f.id for f in facts))
     # Nobody is unsure of their own life, or of what they saw happen.
     is_hearsay = best.fact.origin == "lore" and not best.fact.is_personal
     may_hedge = is_hearsay and topic.name in ("fact", "advice")
@@ -90,16 +90,17 @@ def _stands(answer: Answer, leads: list[Lead]) -> bool:
     return backing >= max(leads[0].chance * 2 / 3, _BESIDE_THE_POINT)
 
 
-def _with_neighbour(leads: list[Lead]) -> list[Lead]:
-    """The best, with the sentence before or after it if that is close behind."""
-    best = leads[0]
-    if not isinstance(best.fact, Lore):
-        return [best]
-    for lead in leads[1:_CLOSE_BEHIND]:
-        if isinstance(lead.fact, Lore) and lead.fact.id in best.fact.neighbours:
-            size = len(f"{best.fact.in_full} {lead.fact.in_full}".split())
-            if size <= _MOST_WORDS and lead.chance > best.chance / 30:
-                return sorted([best, lead], key=lambda each: each.fact.id)
+def _with_neighbour(turn: Turn, leads: list[Lead]) -> list[Fact]:
+    """The best, with the sentence before or after it if that is close behind and new."""
+    best, chance = leads[0]
+    told = {source for earlier in turn.history for source in earlier.sources}
+    for fact, its_chance in leads[1:3]:
+        if not (isinstance(best, Lore) and isinstance(fact, Lore)) or fact.id in told:
+            continue
+        size = len(f"{best.in_full} {fact.in_full}".split())
+        if fact.id in best.neighbours and size <= _MOST_WORDS and its_chance > chance * _CLOSE:
+            first, second = sorted([best, fact], key=lambda each: each.id)
+            return [first, second.model_copy(update={"lead_in": ""})]
     return [best]
 
 

@@ -22,9 +22,7 @@ _PROPERTIES = {
     "level": stems("level difficulty rank tier"),
     "weight": stems("weight mass"),
 }
-_WARES = stems(
-    "wares goods stock thing stuff item kind sort type option work job menu sale one"
-)
+_WARES = stems("wares goods stock thing stuff item kind sort type option work job menu sale one")
 _LOW_END = stems("cheap low little few small weak light short easy quick fast near affordable")
 _FLOORS = frozenset(("over", "above", "least", "more", "minimum", "higher"))
 _SEVERAL = frozenset(("these", "those", "them", "they", "their", "both", "each", "two"))
