@@ -29,7 +29,6 @@ class Wording(Section):
     farewell: Lines = ["Goodbye, then."]
     welcome: Lines = ["You're welcome."]
     never_heard_of: Lines = ["I don't know what you mean. I've never heard of that."]
-    cannot_say: Lines = ["I don't know.", "I couldn't tell you.", "I've no idea."]
     unsure: Lines = ["I'm not sure, but {fact}"]
     denial: Lines = ["No, that isn't so."]
     price_stands: Lines = ["The price is the price."]

@@ -47,6 +47,7 @@ _FOR_FOLLOW_UPS = (
 )
 _BY_WORDS, _BY_CONTEXT, _LATEST_EVENTS = 12, 4, 2
 _JUST_UNLOCKED, _KNOWN_TO_THEM = 1.5, -3.0  # in logits
+_ON_SUBJECT = 0.25
 _SPELT_FROM = 40
 _TURNS_IN_MIND = 3
 _POINTING = classes.THIRD_PERSON | {"that", "there", "this", "those", "then", "else"}
@@ -55,6 +56,8 @@ _POINTING = classes.THIRD_PERSON | {"that", "there", "this", "those", "then", "e
 class Lead(NamedTuple):
     fact: Fact
     chance: float
+    is_on_subject: bool
+    """It names what was asked about, or something like it, or nothing was named."""
 
 
 @dataclass(frozen=True)
@@ -76,8 +79,12 @@ class Leads:
         logits = [head.logit(features) + self._bias(fact) for fact, features in options]
         _, *chances = softmax([0.0, *logits])
         leads = [
-            Lead(self.as_told(self.asking.as_of_now(fact)), float(chance))
-            for (fact, _), chance in zip(options, chances, strict=True)
+            Lead(
+                self.as_told(self.asking.as_of_now(fact)),
+                float(chance),
+                found["things_covered"] > _ON_SUBJECT or self.leans == 1,
+            )
+            for (fact, found), chance in zip(options, chances, strict=True)
         ]
         return sorted(leads, key=lambda lead: -lead.chance)
 
@@ -86,7 +93,7 @@ class Leads:
         if not isinstance(fact, Lore) or not fact.lead_in:
             return fact
         guessed = set(terms(fact.text)) - set(terms(fact.as_written))
-        is_plain = self._leans == 1 or not guessed.isdisjoint(terms(self._said))
+        is_plain = self.leans == 1 or not guessed.isdisjoint(terms(self._said))
         return fact.model_copy(update={"lead_in": ""}) if is_plain else fact
 
     def options(self) -> list[tuple[Fact, Features]]:
@@ -122,7 +129,7 @@ class Leads:
         return {
             **found,
             **{f"topic_{name}": self.topics[name] for name in INVITING},
-            **{f"{name}_leaning": found[name] * self._leans for name in _FOR_FOLLOW_UPS},
+            **{f"{name}_leaning": found[name] * self.leans for name in _FOR_FOLLOW_UPS},
             "asked_of_self": of_self * found["is_personal"],
             "asked_to_go_on": self.topics["more"] * found["is_next"],
             "event_covered": found["is_event"] * found["covered"],
@@ -210,7 +217,7 @@ class Leads:
         return " ".join(f"{turn.prompt}. {turn.response}" for turn in self.turns[-1:])
 
     @cached_property
-    def _leans(self) -> float:
+    def leans(self) -> float:
         """How far the words lean on what was said before."""
         points = any(token.bare in _POINTING for token in tokenize(self.text))
         return 1.0 if points else float(np.clip(1 - len(content(self.text)) / 2, 0, 1))

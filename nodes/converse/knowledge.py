@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from mindgate.language.lexicon import stem, stems, terms
 from mindgate.language.questions import Question
-from mindgate.language.syntax import names
+from mindgate.language.syntax import is_past, names
 from mindgate.memory import INVITING, Answer, Fact, Lead, Lore
 from mindgate.nodes.brief import Brief
 from mindgate.nodes.converse.topic import Topic
@@ -14,11 +14,12 @@ from mindgate.text import words
 # The chance of a topic.
 _LIKELY, _CLEARLY = 0.5, 0.8
 # The chance that a lead is what a person would say.
-_OVERRULES, _SURE, _TELLS, _MENTIONS, _BESIDE_THE_POINT = 0.6, 0.45, 0.3, 0.25, 0.15
+_CERTAIN, _OVERRULES, _SURE, _TELLS, _MENTIONS, _BESIDE_THE_POINT = 0.8, 0.6, 0.45, 0.33, 0.2, 0.15
 _CLOSE, _MOST_WORDS = 0.04, 36
+_EXACT_WORDS = 4
 _CONSIDERED = 60
 _PRESSING = ("accusation", "threat", "doubt", "more", "remark")
-_HEARING = stems("hear news word happen deal")
+_HEARING = stems("hear news word happen deal gossip rumour rumor")
 _A_RUMOUR = "Rumour has it that something strange and dangerous has been seen lately."
 
 
@@ -28,15 +29,18 @@ def to_tell(turn: Turn, brief: Brief, topic: Topic) -> Answer | None:
     is_asked = brief.purpose in ("admit", "answer") or any(clause.asks for clause in clauses)
     is_invited = topic.chance(*INVITING) > (_LIKELY if is_asked else _CLEARLY)
     is_about_them = "i" in Question(turn.text).persons
-    if brief.purpose in ("chat", "react") and is_invited and is_asked:
+    may_be_known = topic.chance(*INVITING, "outside") > _LIKELY
+    if brief.purpose in ("chat", "react") and may_be_known and is_asked:
         answer = turn.reader.answer(turn.text, turn.decision.act, turn.history)
     if answer and not all(fact.origin in ("lore", "event", "seen") for fact in answer.facts):
         is_theirs = any(fact.is_personal and not fact.is_authored for fact in answer.facts)
         if is_about_them or not (is_theirs and topic.chance("self", "who") > _LIKELY):
             return answer
         answer = None  # "you got kids?" isn't about the player's
-    if topic.chance("who") > _LIKELY:
-        return None  # the persona says
+    if brief.purpose == "admit" and asks_what_it_did(turn):
+        return None
+    if topic.chance("who", "where") > _LIKELY:
+        return None  # the persona and the scene say
     if is_about_them and brief.purpose == "admit" and (nearly := turn.reader.nearly(turn.text)):
         return nearly
     is_refused = brief.purpose == "refuse" and turn.decision.action != "converse"
@@ -44,10 +48,10 @@ def to_tell(turn: Turn, brief: Brief, topic: Topic) -> Answer | None:
         answer = _with_leads(turn, answer, topic)
     if (is_asked or brief.purpose == "refuse") and (news := _news_of(turn, brief, answer)):
         return Answer(news)
+    if topic.chance("gossip") > _LIKELY and is_asked and not _is_news_on_point(turn, answer):
+        return _rumour(turn, answer)
     if answer and not answer.is_unsure:
         return answer
-    if topic.chance("gossip") > _LIKELY:
-        return _rumour(turn)
     return (_admission(turn) if topic.name in _PRESSING and not is_refused else None) or answer
 
 
@@ -57,6 +61,12 @@ def untold(turn: Turn) -> list[Fact]:
     return [fact for fact in turn.reader.happenings(_CONSIDERED) if fact.id not in told]
 
 
+def asks_what_it_did(turn: Turn) -> bool:
+    """ "Did you give me the bread?" is settled by the game's report alone."""
+    said = words(turn.text)
+    return Question(turn.text).wanted == "yes_no" and is_past(turn.text) and "me" in said
+
+
 def has_just_told(turn: Turn) -> bool:
     """Whether the character's last line was one of its facts."""
     return any(turn.reader.facts(earlier.sources) for earlier in turn.history[-1:])
@@ -64,37 +74,52 @@ def has_just_told(turn: Turn) -> bool:
 
 def _with_leads(turn: Turn, answer: Answer | None, topic: Topic) -> Answer | None:
     search = turn.reader.leads(turn.text, turn.history, topic.chances, answer)
+    # Recall is the better judge of a question that says exactly what it wants.
+    asked = {stem(token.word) for token in Question(turn.text).topic}
+    is_exact = len(asked) >= _EXACT_WORDS and search.leans < 1
+    is_named = answer and asked and asked <= set(terms(answer.facts[0].indexed_text))
+    if answer and (is_exact or (is_named and topic.name == "outside")):
+        return replace(answer, facts=list(map(search.as_told, answer.facts)))
     if not (leads := search.weighed()):
         return answer
     best = leads[0]
+    if len(best.fact.text.split()) > _MOST_WORDS:  # only Recall can cut a sentence to its point
+        return answer
     if best.fact.is_personal and "my" in words(Question(turn.text).core):
         return answer  # the character's mule is not "my dog"
-    if answer and _stands(answer, leads):
+    if answer and _stands(turn, answer, leads):
         return replace(answer, facts=list(map(search.as_told, answer.facts)))
+    is_particular = best.fact.origin == "event" or "the" in words(Question(turn.text).core)
+    if is_particular and not best.is_on_subject and best.chance < _CERTAIN:
+        return None  # where the key was put says nothing of the crown
     facts = _with_neighbour(turn, leads)
     chance = sum(lead.chance for lead in leads if any(lead.fact.id == f.id for f in facts))
     # Nobody is unsure of their own life, or of what they saw happen.
     is_hearsay = best.fact.origin == "lore" and not best.fact.is_personal
     may_hedge = is_hearsay and topic.name in ("fact", "advice")
-    if chance > (_SURE if may_hedge or topic.name in ("accusation", "where") else _TELLS):
+    least = _SURE if may_hedge or topic.name == "accusation" else _TELLS
+    if chance > (_CERTAIN if is_exact else least):
         return Answer(facts)
-    return Answer(facts, is_unsure=True) if may_hedge and chance > _MENTIONS else None
+    is_worth_a_mention = may_hedge and chance > (_MENTIONS if best.is_on_subject else _TELLS)
+    return Answer(facts, is_unsure=True) if is_worth_a_mention else None
 
 
-def _stands(answer: Answer, leads: list[Lead]) -> bool:
-    ids = {fact.id for fact in answer.facts}
+def _stands(turn: Turn, answer: Answer, leads: list[Lead]) -> bool:
+    ids, origins = {f.id for f in answer.facts}, {f.origin for f in answer.facts}
     backing = sum(lead.chance for lead in leads if lead.fact.id in ids)
-    # Events and the scene have rules of their own, for how things stand and what was done.
-    if any(fact.origin != "lore" for fact in answer.facts) and leads[0].chance < _OVERRULES:
+    if "seen" in origins:  # a bare "when?" isn't about the scene
+        return bool(terms(turn.text)) or not has_just_told(turn)
+    # Events have rules of their own, for how things stand and what was done.
+    if "event" in origins and (leads[0].fact.origin == "event" or leads[0].chance < _OVERRULES):
         return True
     return backing >= max(leads[0].chance * 2 / 3, _BESIDE_THE_POINT)
 
 
 def _with_neighbour(turn: Turn, leads: list[Lead]) -> list[Fact]:
     """The best, with the sentence before or after it if that is close behind and new."""
-    best, chance = leads[0]
+    best, chance, _ = leads[0]
     told = {source for earlier in turn.history for source in earlier.sources}
-    for fact, its_chance in leads[1:3]:
+    for fact, its_chance, _ in leads[1:3]:
         if not (isinstance(best, Lore) and isinstance(fact, Lore)) or fact.id in told:
             continue
         size = len(f"{best.in_full} {fact.in_full}".split())
@@ -120,10 +145,18 @@ def _news_of(turn: Turn, brief: Brief, answer: Answer | None) -> list[Fact]:
     return [*answered[:1], events[0]] if asked <= set(terms(events[0].text)) else []
 
 
-def _rumour(turn: Turn) -> Answer | None:
+def _is_news_on_point(turn: Turn, answer: Answer | None) -> bool:
+    asked = set(terms(turn.text)) - _HEARING
+    facts = answer.facts if answer else []
+    return any(fact.origin != "lore" or asked.intersection(terms(fact.text)) for fact in facts)
+
+
+def _rumour(turn: Turn, lore: Answer | None) -> Answer | None:
     fresh = untold(turn)
     if not fresh or fresh[0].origin == "event":
         return Answer(fresh[:1]) if fresh else None
+    if lore and not lore.is_unsure:
+        return lore
     texts = [fact.indexed_text for fact in fresh]
     return Answer([fresh[turn.resources.memory.nearest(f"{turn.text} {_A_RUMOUR}", texts)]])
 

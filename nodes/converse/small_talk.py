@@ -6,7 +6,7 @@ from mindgate.language.questions import Question
 from mindgate.language.syntax import is_past
 from mindgate.memory import Fact
 from mindgate.nodes.brief import Brief
-from mindgate.nodes.converse.knowledge import has_just_told, to_tell, untold
+from mindgate.nodes.converse.knowledge import asks_what_it_did, has_just_told, to_tell, untold
 from mindgate.nodes.converse.things import about_things, in_mind
 from mindgate.nodes.converse.topic import Topic
 from mindgate.nodes.converse.wares import Enquiry
@@ -19,16 +19,19 @@ _NEEDS_NO_RECORD = ("advice", "self", "how_are_you", "who", "where", "opinion", 
 _MOVED_BY_EVENTS = ("reaction", "remark", "fear", "compliment", "thanks")
 _CLEAR, _SURE, _VERY_SURE = 0.35, 0.6, 0.7
 _IN_MIND = 2
+_BEARS_CLOSELY = 0.55  # a small model works in whatever it is shown
 
 
 def in_context(turn: Turn, brief: Brief) -> Brief:
     if turn.resources.settings.profile == "paper":
         return brief
     is_said, is_order = turn.request.kind == "say", turn.decision.action == "route"
-    # "Got anything for poison?" sounds like an order that lacks its thing.
-    wants_advice = is_order and brief.status == "needs_input" and not turn.pending
-    if wants_advice and turn.request.things and Enquiry(turn).is_shopping:
-        return about_things(turn) or brief
+    # "Got anything for poison?" and "make it 4" sound like orders that lack their thing.
+    if is_order and brief.status == "needs_input" and not turn.pending and turn.request.things:
+        if Enquiry(turn).is_shopping:
+            return about_things(turn) or brief
+        if turn.character.is_natural and (topic := Topic.of(turn)).chance("haggle") > _VERY_SURE:
+            return _with_nothing_to_tell(turn, Brief(purpose="chat"), topic)
     if brief.purpose not in _TALK or brief.pending:
         return brief
     of_things = about_things(turn) if is_said and not is_order else None
@@ -72,7 +75,7 @@ def _with_nothing_to_tell(turn: Turn, brief: Brief, topic: Topic) -> Brief:
             lines = [Line(wording.never_heard_of)]
             return replace(brief, purpose="admit", topic="outside", lines=lines)
         if _lacks_a_fact(turn, topic, is_asked, was_searched):
-            return replace(brief, purpose="admit", lines=[Line(wording.cannot_say)])
+            return replace(brief, purpose="admit", lines=[Line(wording.unknown)])
     if brief.purpose == "refuse" and topic.name in ("errand", "remark", "fact"):
         return brief
     plain = {
@@ -91,15 +94,19 @@ def _with_nothing_to_tell(turn: Turn, brief: Brief, topic: Topic) -> Brief:
         status="ok",
         topic=topic.name,
         lines=[Line(plain)],
-        known=_just_happened(turn) if topic.name in _MOVED_BY_EVENTS else [],
+        known=_on_its_mind(turn, topic),
         notes=in_mind(turn) if topic.name in ("fact", "advice", "opinion", "remark") else [],
     )
 
 
-def _just_happened(turn: Turn) -> list[Fact]:
-    """What an "oh no" is about."""
-    events = [fact for fact in untold(turn)[:1] if fact.origin == "event"]
-    return [event for event in events for last in turn.history[-1:] if last.at < event.said_at]
+def _on_its_mind(turn: Turn, topic: Topic) -> list[Fact]:
+    """What an "oh no" is about, or what a comment touches on."""
+    events = [f for f in untold(turn)[:1] if f.origin == "event" and topic.name in _MOVED_BY_EVENTS]
+    news = [event for event in events for last in turn.history[-1:] if last.at < event.said_at]
+    if news or topic.name not in ("remark", "gossip", "fact", "opinion"):
+        return news
+    facts = turn.reader.relevant(turn.text, _IN_MIND, _BEARS_CLOSELY)
+    return [fact for fact in facts if fact.is_authored][:1]
 
 
 def _lacks_a_fact(turn: Turn, topic: Topic, is_asked: bool, was_searched: bool) -> bool:
@@ -111,6 +118,9 @@ def _lacks_a_fact(turn: Turn, topic: Topic, is_asked: bool, was_searched: bool) 
     asks_its_reasons = question.persons == {"you"} and "why" in words(turn.text)
     if not is_asked or asks_its_reasons or in_mind(turn):
         return False
+    is_theirs = "my" in words(question.core) and topic.name != "advice"
+    if was_searched and (is_theirs or asks_what_it_did(turn)):
+        return True
     if was_searched and is_on_record and topic.chance(*_NEEDS_NO_RECORD) < _SURE:
         return True
     if question.wanted in ("person", "place", "time") and is_open < _CLEAR:

@@ -7,8 +7,9 @@ from mindgate.language.lexicon import as_sentence, content, terms
 from mindgate.nodes.brief import Brief
 from mindgate.nodes.converse.knowledge import has_just_told
 from mindgate.nodes.converse.wares import FIGURE, Enquiry, is_price, value_of
+from mindgate.nodes.read.phrases import PEOPLE
 from mindgate.nodes.turn import Turn
-from mindgate.text import sentences, spoken_list
+from mindgate.text import sentences, spoken_list, words
 from mindgate.turn import Property, Thing
 from mindgate.wording import Line
 
@@ -44,18 +45,21 @@ def _answer(turn: Turn, asks: Enquiry) -> Brief | None:
     if names and (subjects := meant or asks.under_discussion or asks.of_kind):
         return _values(turn, subjects[:_MOST_TOLD], names)
     if not meant and "stock" in asks.wants:
-        return _listed(turn, pool or asks.things)
+        # A natural character prefers lore to this list, if it has any on what was asked for.
+        may_list = pool or turn.character.is_natural or not asks.names_something_else
+        return _listed(turn, pool or asks.things) if may_list else None
     is_new = asks.names_a_thing and turn.reading.questions and not _has_come_up(turn, meant)
     if (is_new and "other" not in asks.wants) or asks.wants & {"description", "suggestion"}:
-        is_elsewhere = not asks.names_a_thing and asks.names_something_else
+        is_elsewhere = not (asks.names_a_thing or meant[1:]) and has_just_told(turn)
         subjects = meant or (asks.under_discussion if asks.asked else [])
-        return None if is_elsewhere and turn.character.is_natural else _described(turn, subjects)
+        return None if is_elsewhere else _described(turn, subjects)
     return _described(turn, meant) if "stock" in asks.wants else None
 
 
 def in_mind(turn: Turn) -> list[str]:
     """What to know of the thing under discussion, for a question that asks nothing exact."""
-    is_meant = turn.reading.questions and Enquiry(turn).names_a_thing
+    is_pointed_at = not has_just_told(turn) and PEOPLE.isdisjoint(words(turn.text))
+    is_meant = turn.reading.questions and (is_pointed_at or Enquiry(turn).names_a_thing)
     things = turn.reading.things[-1:] if is_meant else []
     return [
         f"That's {_the(thing)}. {_description(turn, thing)}"

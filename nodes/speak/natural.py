@@ -47,7 +47,7 @@ def naturally(turn: Turn, plain: str) -> Iterator[str]:
             with closing(_attempt(turn, direction, checks, temperature)) as checked:
                 for sentence in checked:
                     yield WholeSentence(f" {sentence}" if has_spoken else sentence)
-                    has_spoken, brief.is_about_itself = True, brief.topic == "self"
+                    has_spoken, brief.is_about_itself = True, brief.topic in ("self", "who")
         except (ModelError, TooLargeError) as error:
             if brief.purpose == "chat":
                 raise

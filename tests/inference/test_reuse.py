@@ -64,7 +64,7 @@ def test_a_long_conversation_never_pays_for_its_window_again(make_mind):
             mind.turn(f"Any thoughts on {topic}, then?", agent_id=agent_id, max_tokens=8)
             costs.append((models.usage() - before).prompt_tokens)
     assert min(costs[:2]) > 60
-    assert max(costs[2:]) < 50
+    assert max(costs[2:]) < 80  # a line and its direction
 
 
 @pytest.mark.real_model

@@ -76,7 +76,7 @@ def test_a_pending_observation_does_not_bring_it_back(make_mind, player_of, on_d
         return '[{"about": "my brother"}]'
 
     player = player_of(make_mind(chat_models={"": ScriptedModel(script)}))
-    player.overhear("My brother drives a zeppelin, isn't that funny?")
+    player.overhear("My brother flew off in a zeppelin and hasn't come back.")
     player.say("Goodbye!")
     assert reached.wait(60)
     player.say("Forget what I said about my brother.")
