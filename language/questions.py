@@ -160,7 +160,8 @@ class Question:
             is_owner = token.word in classes.POSSESSIVES
             if not is_owner and any(stem(t.word) in _ABOUT_ASKING for t in nearby):
                 continue
-            if token.bare in ("i", "my", "im", "mine"):
+            has_article = any(t.word in classes.ARTICLES for t in tokens[:at][-2:])
+            if token.bare in ("i", "my", "im") or (token.bare == "mine" and not has_article):
                 found.add("i")
             elif token.bare in classes.SECOND_PERSON:
                 found.add("you")

@@ -27,7 +27,7 @@ def lore_scope(character_id: str) -> Scope:
 
 def sync(index: FactIndex, paths: Sequence[Path], own_name: str) -> None:
     """Make the space hold what the files say. Only new passages are encoded."""
-    wanted = {}
+    wanted: dict[str, Lore] = {}
     for passages in map(read_passages, paths):
         voice = Voice.of(" ".join(passage.text for passage in passages), own_name)
         wanted |= {fact.id: fact for passage in passages for fact in _facts_of(passage, voice)}

@@ -33,10 +33,13 @@ def to_tell(turn: Turn, brief: Brief, topic: Topic) -> Answer | None:
     if brief.purpose in ("chat", "react") and may_be_known and is_asked:
         answer = turn.reader.answer(turn.text, turn.decision.act, turn.history)
     if answer and not all(fact.origin in ("lore", "event", "seen") for fact in answer.facts):
-        is_theirs = any(fact.is_personal and not fact.is_authored for fact in answer.facts)
-        if is_about_them or not (is_theirs and topic.chance("self", "who") > _LIKELY):
+        is_told = any(fact.is_personal and not fact.is_authored for fact in answer.facts)
+        if is_about_them or not (is_told and topic.chance("self", "who") > _LIKELY):
             return answer
         answer = None  # "you got kids?" isn't about the player's
+    is_bare = len(Question(turn.text).topic) <= 1 and "that" in words(turn.text)
+    if is_asked and is_bare and (happened := just_happened(turn)):
+        return Answer(happened)  # "what was that noise?"
     if brief.purpose == "admit" and asks_what_it_did(turn):
         return None
     if topic.chance("who", "where") > _LIKELY:
@@ -46,6 +49,8 @@ def to_tell(turn: Turn, brief: Brief, topic: Topic) -> Answer | None:
     is_refused = brief.purpose == "refuse" and turn.decision.action != "converse"
     if (answer or is_invited) and not (is_refused or all(clause.forbids for clause in clauses)):
         answer = _with_leads(turn, answer, topic)
+    if _cites_evidence(turn, answer) and (admission := _admission(turn)):
+        return admission
     if (is_asked or brief.purpose == "refuse") and (news := _news_of(turn, brief, answer)):
         return Answer(news)
     if topic.chance("gossip") > _LIKELY and is_asked and not _is_news_on_point(turn, answer):
@@ -55,7 +60,13 @@ def to_tell(turn: Turn, brief: Brief, topic: Topic) -> Answer | None:
     return (_admission(turn) if topic.name in _PRESSING and not is_refused else None) or answer
 
 
-def untold(turn: Turn) -> list[Fact]:
+def just_happened(turn: Turn) -> list[Fact]:
+    """The last event, if it came after the last exchange."""
+    events = [fact for fact in _untold(turn)[:1] if fact.origin == "event"]
+    return [event for event in events for last in turn.history[-1:] if last.at < event.said_at]
+
+
+def _untold(turn: Turn) -> list[Fact]:
     """What hasn't come up: the latest events, then lore, the last unlocked first."""
     told = {source for earlier in turn.history for source in earlier.sources}
     return [fact for fact in turn.reader.happenings(_CONSIDERED) if fact.id not in told]
@@ -96,8 +107,11 @@ def _with_leads(turn: Turn, answer: Answer | None, topic: Topic) -> Answer | Non
     chance = sum(lead.chance for lead in leads if any(lead.fact.id == f.id for f in facts))
     # Nobody is unsure of their own life, or of what they saw happen.
     is_hearsay = best.fact.origin == "lore" and not best.fact.is_personal
-    may_hedge = is_hearsay and topic.name in ("fact", "advice")
-    least = _SURE if may_hedge or topic.name == "accusation" else _TELLS
+    may_hedge = is_hearsay and topic.name in ("fact", "advice", "more")
+    is_revealed = bool(turn.reader.asking.freshness(best.fact))
+    least = _SURE if may_hedge or (topic.name == "accusation" and not is_revealed) else _TELLS
+    if topic.name == "self" and best.fact.is_personal:  # or it would make something up
+        least = _MENTIONS
     if chance > (_CERTAIN if is_exact else least):
         return Answer(facts)
     is_worth_a_mention = may_hedge and chance > (_MENTIONS if best.is_on_subject else _TELLS)
@@ -152,7 +166,7 @@ def _is_news_on_point(turn: Turn, answer: Answer | None) -> bool:
 
 
 def _rumour(turn: Turn, lore: Answer | None) -> Answer | None:
-    fresh = untold(turn)
+    fresh = _untold(turn)
     if not fresh or fresh[0].origin == "event":
         return Answer(fresh[:1]) if fresh else None
     if lore and not lore.is_unsure:
@@ -161,10 +175,17 @@ def _rumour(turn: Turn, lore: Answer | None) -> Answer | None:
     return Answer([fresh[turn.resources.memory.nearest(f"{turn.text} {_A_RUMOUR}", texts)]])
 
 
+def _cites_evidence(turn: Turn, answer: Answer | None) -> bool:
+    """ "We found your knife. Explain." doesn't ask to be told that the knife was found."""
+    stated = " ".join(clause.text for clause in turn.reading.clauses if not clause.asks)
+    events = [fact.text for fact in answer.facts if fact.origin == "event"] if answer else []
+    return len(set(terms(stated)).intersection(terms(" ".join(events)))) > 1
+
+
 def _admission(turn: Turn) -> Answer | None:
     """Pressed, it opens with what was last unlocked, if it has told none of that."""
     freshness = turn.reader.asking.freshness
     told = turn.reader.facts(source for earlier in turn.history for source in earlier.sources)
     least = max(map(freshness, told), default=0)
-    fresh = [fact for fact in untold(turn) if freshness(fact) > least]
+    fresh = [fact for fact in _untold(turn) if freshness(fact) > least]
     return Answer([max(fresh, key=freshness)]) if fresh else None

@@ -6,7 +6,12 @@ from mindgate.language.questions import Question
 from mindgate.language.syntax import is_past
 from mindgate.memory import Fact
 from mindgate.nodes.brief import Brief
-from mindgate.nodes.converse.knowledge import asks_what_it_did, has_just_told, to_tell, untold
+from mindgate.nodes.converse.knowledge import (
+    asks_what_it_did,
+    has_just_told,
+    just_happened,
+    to_tell,
+)
 from mindgate.nodes.converse.things import about_things, in_mind
 from mindgate.nodes.converse.topic import Topic
 from mindgate.nodes.converse.wares import Enquiry
@@ -50,7 +55,7 @@ def _as_a_person(turn: Turn, brief: Brief, of_things: Brief | None) -> Brief:
     topic = Topic.of(turn)
     is_outside = topic.chance("outside") > _VERY_SURE and not (of_things and of_things.is_sure)
     is_a_deed = brief.purpose == "refuse" and of_things and of_things.topic == "description"
-    if is_outside or is_a_deed or topic.chance("haggle") > _SURE:
+    if is_outside or is_a_deed or topic.chance("haggle", "farewell") > _SURE:
         of_things = None
     if of_things and of_things.is_sure:
         return of_things
@@ -87,12 +92,13 @@ def _with_nothing_to_tell(turn: Turn, brief: Brief, topic: Topic) -> Brief:
         "accusation": wording.denial,
         "errand": wording.cannot_do,
     }.get(topic.name, wording.lost_for_words if is_asked else wording.heard)
-    purpose = "react" if brief.purpose == "react" else "chat"
+    # After a tale of some villain, "what a swine" isn't aimed at the teller.
+    is_of_another = topic.name == "insult" and "what" in words(turn.text) and has_just_told(turn)
     return replace(
         brief,
-        purpose=purpose,
+        purpose="react" if brief.purpose == "react" else "chat",
         status="ok",
-        topic=topic.name,
+        topic="reaction" if is_of_another else topic.name,
         lines=[Line(plain)],
         known=_on_its_mind(turn, topic),
         notes=in_mind(turn) if topic.name in ("fact", "advice", "opinion", "remark") else [],
@@ -101,8 +107,7 @@ def _with_nothing_to_tell(turn: Turn, brief: Brief, topic: Topic) -> Brief:
 
 def _on_its_mind(turn: Turn, topic: Topic) -> list[Fact]:
     """What an "oh no" is about, or what a comment touches on."""
-    events = [f for f in untold(turn)[:1] if f.origin == "event" and topic.name in _MOVED_BY_EVENTS]
-    news = [event for event in events for last in turn.history[-1:] if last.at < event.said_at]
+    news = just_happened(turn) if topic.name in _MOVED_BY_EVENTS else []
     if news or topic.name not in ("remark", "gossip", "fact", "opinion"):
         return news
     facts = turn.reader.relevant(turn.text, _IN_MIND, _BEARS_CLOSELY)
@@ -112,7 +117,7 @@ def _on_its_mind(turn: Turn, topic: Topic) -> list[Fact]:
 def _lacks_a_fact(turn: Turn, topic: Topic, is_asked: bool, was_searched: bool) -> bool:
     """Whether an unanswered question wants a fact, which the model could only make up."""
     if topic.name == "more":  # of an answer, and not of a jest
-        return is_asked and has_just_told(turn)
+        return is_asked and (has_just_told(turn) or was_searched)
     question, is_open = Question(turn.text), topic.chance(*_NEEDS_NO_RECORD)
     is_on_record = "i" in question.persons or is_past(turn.text)
     asks_its_reasons = question.persons == {"you"} and "why" in words(turn.text)

@@ -102,10 +102,17 @@ def _aim(turn: Turn) -> tuple[str, ...]:
     is_forbidden = any(clause.forbids for clause in turn.reading.clauses)
     if is_forbidden and topic in ("errand", "remark", "fact"):
         return "They tell you not to. Say that you won't.", "I won't"
+    if topic == "accusation" and _has_owned_up(turn):
+        return "They blame you, and they are right. Say that you are sorry.", "I"
     if turn.decision.act is Act.DECLINE and topic == "remark":
         topic = "dismissal"
     is_asked = turn.reading.questions and turn.brief.purpose != "react"
     return _FOR_TOPIC.get(topic, ("Answer them." if is_asked else "React to that.",))
+
+
+def _has_owned_up(turn: Turn) -> bool:
+    told = turn.reader.facts(source for earlier in turn.history for source in earlier.sources)
+    return any(turn.reader.asking.freshness(fact) for fact in told if fact.is_personal)
 
 
 def _known(turn: Turn) -> list[str]:

@@ -169,3 +169,17 @@ def test_a_counted_ware_is_an_order(say):
 
 def test_a_wait_before_a_question_orders_nothing(say):
     assert not say("wait whos gorm").commands
+
+
+def test_that_means_what_has_just_happened(say):
+    say("whos the harbour master")
+    say.event("A mast crashed onto the quay.")
+    assert "mast crashed" in say("what was that").response
+
+
+def test_evidence_gets_an_admission_and_no_denial_follows(say):
+    say.event("Ada found a smugglers' ledger under the counter.")
+    reply = say("i found the ledger under your counter. care to explain", unlocked=["ledger"])
+    assert "rowed the smugglers" in reply.response
+    say("youre a filthy criminal and you did it", unlocked=["ledger"])
+    assert "Deny" not in say.direction()
