@@ -111,11 +111,14 @@ def _fit(prompt: str, model: ChatModel) -> tuple[list[str], dict[str, Any]]:
 def _kept_local(folder: str) -> Iterator[None]:
     # It reads these on import, and would otherwise report its use and write to ~/.mem0.
     os.environ.update(MEM0_TELEMETRY="false", MEM0_DIR=folder)
-    # Its failures are in the results, and its other warnings are about the two modules below.
+    # Its failures are in the results, and its other warnings are about the two libraries below.
     logging.getLogger("mem0").setLevel(logging.CRITICAL)
-    # Where it finds these, it downloads models for them.
+    from mem0.utils import spacy_models
+
+    # Where it finds spaCy or fastembed, it downloads models for them.
+    spacy_models._load_failed_full = spacy_models._load_failed_lemma = True
     modules: dict[str, Any] = sys.modules
-    hidden = [name for name in ("fastembed", "spacy") if name not in modules]
+    hidden = {"fastembed"} - modules.keys()
     modules.update(dict.fromkeys(hidden))
     try:
         yield
