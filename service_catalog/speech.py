@@ -66,6 +66,7 @@ class Deeds:
     """Those that a speaker may order by saying what they will do, or want."""
     idioms: frozenset[tuple[str, str]]
     """Words that go together, where the second names nothing: "take a look", "make your way"."""
+    verbs: frozenset[str]
 
 
 def fingerprint() -> str:
@@ -87,7 +88,8 @@ def deeds() -> Deeds:
     near = {name: deed.get("near", []) for name, deed in found.items()}
     spoken = frozenset(name for name, deed in found.items() if deed.get("words_will_do"))
     wished = frozenset(name for name, deed in found.items() if deed.keys() & {"own", "wishes"})
-    return Deeds(list(found), near, spoken, wished, idioms)
+    verbs = frozenset(phrase.split()[0] for phrase in phrases)
+    return Deeds(list(found), near, spoken, wished, idioms, verbs)
 
 
 def rows() -> list[Row]:

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
+from mindgate.language.closed_classes import THIRD_PERSON
 from mindgate.language.lexicon import stem, stems, terms
+from mindgate.language.mentions import mentions
 from mindgate.language.questions import Question
 from mindgate.language.syntax import is_past, names
 from mindgate.memory import INVITING, Answer, Fact, Lead, Lore
@@ -33,16 +35,17 @@ def to_tell(turn: Turn, brief: Brief, topic: Topic) -> Answer | None:
     if brief.purpose in ("chat", "react") and may_be_known and is_asked:
         answer = turn.reader.answer(turn.text, turn.decision.act, turn.history)
     if answer and not all(fact.origin in ("lore", "event", "seen") for fact in answer.facts):
-        is_told = any(fact.is_personal and not fact.is_authored for fact in answer.facts)
-        if is_about_them or not (is_told and topic.chance("self", "who") > _LIKELY):
+        if is_about_them or not _is_their_own_story(turn, answer, topic):
             return answer
-        answer = None  # "you got kids?" isn't about the player's
+        answer = None
+    if answer and all(_is_long_past(turn, fact) for fact in answer.facts):
+        answer = None
     is_bare = len(Question(turn.text).topic) <= 1 and "that" in words(turn.text)
     if is_asked and is_bare and (happened := just_happened(turn)):
         return Answer(happened)  # "what was that noise?"
     if brief.purpose == "admit" and asks_what_it_did(turn):
         return None
-    if topic.chance("who", "where") > _LIKELY:
+    if topic.chance("who", "where") > _LIKELY and not _points(turn):
         return None  # the persona and the scene say
     if is_about_them and brief.purpose == "admit" and (nearly := turn.reader.nearly(turn.text)):
         return nearly
@@ -83,6 +86,27 @@ def has_just_told(turn: Turn) -> bool:
     return any(turn.reader.facts(earlier.sources) for earlier in turn.history[-1:])
 
 
+def _points(turn: Turn) -> bool:
+    return not THIRD_PERSON.isdisjoint(words(turn.text))
+
+
+def _is_their_own_story(turn: Turn, answer: Answer, topic: Topic) -> bool:
+    """Neither "you got kids?" nor "why him?" asks for what the player said of their own life."""
+    told = [fact.text for fact in answer.facts if fact.is_personal and not fact.is_authored]
+    is_unrelated = _points(turn) and set(terms(turn.text)).isdisjoint(terms(" ".join(told)))
+    return bool(told) and (is_unrelated or topic.chance("self", "who") > _LIKELY)
+
+
+def _is_long_past(turn: Turn, fact: Fact) -> bool:
+    """The "he" of "how did he die?" isn't in an old event that nobody has brought up."""
+    if fact.origin != "event" or not _points(turn) or not turn.history:
+        return False
+    talk = [turn.text, *(f"{earlier.prompt} {earlier.response}" for earlier in turn.history[-2:])]
+    nouns = terms(" ".join(mention.text for mention in mentions(fact.text)))
+    is_old = fact.said_at < turn.history[-2:][0].at
+    return is_old and set(nouns).isdisjoint(terms(" ".join(talk)))
+
+
 def _with_leads(turn: Turn, answer: Answer | None, topic: Topic) -> Answer | None:
     search = turn.reader.leads(turn.text, turn.history, topic.chances, answer)
     # Recall is the better judge of a question that says exactly what it wants.
@@ -91,7 +115,7 @@ def _with_leads(turn: Turn, answer: Answer | None, topic: Topic) -> Answer | Non
     is_named = answer and asked and asked <= set(terms(answer.facts[0].indexed_text))
     if answer and (is_exact or (is_named and topic.name == "outside")):
         return replace(answer, facts=list(map(search.as_told, answer.facts)))
-    if not (leads := search.weighed()):
+    if not (leads := [lead for lead in search.weighed() if not _is_long_past(turn, lead.fact)]):
         return answer
     best = leads[0]
     if len(best.fact.text.split()) > _MOST_WORDS:  # only Recall can cut a sentence to its point
@@ -110,7 +134,7 @@ def _with_leads(turn: Turn, answer: Answer | None, topic: Topic) -> Answer | Non
     may_hedge = is_hearsay and topic.name in ("fact", "advice", "more")
     is_revealed = bool(turn.reader.asking.freshness(best.fact))
     least = _SURE if may_hedge or (topic.name == "accusation" and not is_revealed) else _TELLS
-    if topic.name == "self" and best.fact.is_personal:  # or it would make something up
+    if topic.name == "self" and best.is_on_subject:  # or it would make something up
         least = _MENTIONS
     if chance > (_CERTAIN if is_exact else least):
         return Answer(facts)
@@ -156,7 +180,8 @@ def _news_of(turn: Turn, brief: Brief, answer: Answer | None) -> list[Fact]:
         return events[:1]
     # "Who is Wick?" is about how he stands, and "who is Wick's mother?" isn't.
     asked = {stem(token.word) for token in question.topic} - _HEARING
-    return [*answered[:1], events[0]] if asked <= set(terms(events[0].text)) else []
+    who_it_is = answered[:1] if question.wanted == "person" else []
+    return [*who_it_is, events[0]] if asked <= set(terms(events[0].text)) else []
 
 
 def _is_news_on_point(turn: Turn, answer: Answer | None) -> bool:

@@ -22,7 +22,7 @@ from mindgate.wording import Line
 _TALK = ("chat", "react", "admit", "refuse", "answer")
 _NEEDS_NO_RECORD = ("advice", "self", "how_are_you", "who", "where", "opinion", "accusation")
 _MOVED_BY_EVENTS = ("reaction", "remark", "fear", "compliment", "thanks")
-_CLEAR, _SURE, _VERY_SURE = 0.35, 0.6, 0.7
+_POSSIBLE, _CLEAR, _SURE, _VERY_SURE = 0.2, 0.35, 0.6, 0.7
 _IN_MIND = 2
 _BEARS_CLOSELY = 0.55  # a small model works in whatever it is shown
 
@@ -55,7 +55,8 @@ def _as_a_person(turn: Turn, brief: Brief, of_things: Brief | None) -> Brief:
     topic = Topic.of(turn)
     is_outside = topic.chance("outside") > _VERY_SURE and not (of_things and of_things.is_sure)
     is_a_deed = brief.purpose == "refuse" and of_things and of_things.topic == "description"
-    if is_outside or is_a_deed or topic.chance("haggle", "farewell") > _SURE:
+    asks_a_price = of_things and not of_things.topic and Question(turn.text).wanted == "number"
+    if is_outside or is_a_deed or (topic.chance("haggle", "farewell") > _SURE and not asks_a_price):
         of_things = None
     if of_things and of_things.is_sure:
         return of_things
@@ -94,11 +95,14 @@ def _with_nothing_to_tell(turn: Turn, brief: Brief, topic: Topic) -> Brief:
     }.get(topic.name, wording.lost_for_words if is_asked else wording.heard)
     # After a tale of some villain, "what a swine" isn't aimed at the teller.
     is_of_another = topic.name == "insult" and "what" in words(turn.text) and has_just_told(turn)
+    is_sad = topic.name in ("about_me", "remark") and (
+        turn.reading.emotion == "sadness" or topic.chance("bad_news") > _POSSIBLE
+    )
     return replace(
         brief,
         purpose="react" if brief.purpose == "react" else "chat",
         status="ok",
-        topic="reaction" if is_of_another else topic.name,
+        topic="reaction" if is_of_another else "bad_news" if is_sad else topic.name,
         lines=[Line(plain)],
         known=_on_its_mind(turn, topic),
         notes=in_mind(turn) if topic.name in ("fact", "advice", "opinion", "remark") else [],

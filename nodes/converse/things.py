@@ -116,6 +116,8 @@ def _suggested(turn: Turn, pool: Sequence[Thing]) -> Brief | None:
     texts = [f"{thing.name}. {thing.description}" for thing in described]
     memory, need = turn.resources.memory, turn.text
     is_clear = max(memory.closeness(need, texts)) > _FITS
+    if not is_clear and any(earlier.commands for earlier in turn.history[-2:]):
+        return None  # they have chosen, and now want advice
     if not is_clear:
         need = " ".join([*(earlier.prompt for earlier in turn.history[-1:]), need])
     thing = described[memory.nearest(need, texts)]

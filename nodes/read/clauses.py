@@ -1,5 +1,6 @@
 """Reads each clause of a line: what it does, and which things it speaks of."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
@@ -8,11 +9,12 @@ from mindgate.character import GameAction
 from mindgate.language import clauses as syntax
 from mindgate.language.closed_classes import PREPOSITIONS, QUESTION_WORDS
 from mindgate.language.parser import parse
+from mindgate.language.spelling import without_slips
 from mindgate.nodes.read.names import Mention, Names
 from mindgate.nodes.read.phrases import Phrase, is_verb, phrases
 from mindgate.nodes.read.pointing import Scene
 from mindgate.nodes.read.speech import Heard, Speech
-from mindgate.service_catalog.speech import MASK
+from mindgate.service_catalog.speech import MASK, deeds
 from mindgate.turn import Thing
 
 if TYPE_CHECKING:
@@ -28,6 +30,8 @@ _ACTS: dict[str, ClauseAct] = {
     "remark": "remark",
 }
 _MOST_CLAUSES = 16
+# Misspelt, as in "atack the rat", it would be parsed as a noun.
+_OPENING_VERB = re.compile(r"\b[a-z]{4,20}(?= (?:the|that|this|it|him|them)\b)")
 _AND = ("go and", "Go and", "try and", "Try and")  # one deed, not two
 _GOING_ON = PREPOSITIONS - {"before", "after", "until", "till", "as"} | {"that", "which"}
 
@@ -60,6 +64,7 @@ class Clause:
 
 def read_clauses(text: str, scene: Scene, speech: Speech) -> list[Clause]:
     """Of a very long text, only the first and last few."""
+    text = _OPENING_VERB.sub(lambda verb: without_slips(verb[0], deeds().verbs), text, count=1)
     mentions = mentions_in(text, scene.names)
     found = _mended(syntax.clauses(text), mentions)
     half = _MOST_CLAUSES // 2

@@ -126,7 +126,7 @@ class Names:
             for known in (self._parts if slips else ())
             if known[0] == word[0]
             and len(known) > 3
-            and damerau_levenshtein_distance(known, word) <= slips
+            and min(damerau_levenshtein_distance(known, w) for w in (word, token.bare)) <= slips
         ]
         return close[0] if len(close) == 1 else word
 

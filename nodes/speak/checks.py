@@ -59,8 +59,9 @@ class Checks:
             return _denies(reply)
         said, asked = set(terms(reply)), set(terms(self._turn.text))
         if brief.purpose in ("chat", "react") and brief.topic not in _MAY_ECHO:
+            said -= set(terms(self._own_life)) - asked  # a pet name hides no echo
             objects = _denies(reply) and not _denies(self._turn.text)
-            asks_back = brief.topic == "about_me" and reply.endswith("?")
+            asks_back = brief.topic == "about_me" and reply.endswith("?") and len(said) > 2
             return objects or asks_back or len(said & asked) < _ECHO * len(said) or not said & asked
         if brief.purpose != "answer":
             return len(words(reply)) > 1 or brief.topic in ("farewell", "greeting")

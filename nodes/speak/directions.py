@@ -11,11 +11,11 @@ from mindgate.text import sentences
 # What to say, and openings to choose from. Left to open a reply, a small model often echoes.
 _FOR_TOPIC: dict[str, tuple[str, ...]] = {
     "greeting": ("Greet them in your own way.",),
-    "farewell": ("They are leaving. Say goodbye.",),
+    "farewell": ("They are leaving. Say goodbye.", "Take care", "Goodbye", "Until"),
     "thanks": ("They are thanking you. Answer briefly.",),
     "apology": ("They say sorry. Tell them that it is all right.",),
-    "insult": ("They are being rude. Tell them off.",),
-    "compliment": ("They are being kind. Thank them.",),
+    "insult": ("They are being rude. Tell them off.", "Mind your", "Watch your", "There's no"),
+    "compliment": ("They are being kind. Thank them.", "Thank", "That's"),
     "flirt": ("They are flirting. Brush it off.",),
     "how_are_you": ("Say how you are.",),
     "who": ("Say who you are and what you do.", "I"),
@@ -38,7 +38,7 @@ _FOR_TOPIC: dict[str, tuple[str, ...]] = {
     "plan": ("Wish them well with that.", "Good luck"),
     "agreement": ("They agree. Answer in a word or two.", "Good", "Right"),
     "dismissal": ("They drop the matter. Say that it is fine by you.",),
-    "reaction": ("React to that, in a few words.",),
+    "reaction": ("Share their feeling, in a few words.", "I know", "Indeed"),
 }
 # Left to itself, a small model praises a thing and says nothing of it.
 _FOR_WARES = {"suggestion": "I'd suggest {}", "description": "{}", "stock": "I have"}
@@ -49,6 +49,7 @@ _FOR_MOOD = {
     "disgust": "You are still offended.",
     "fear": "You are still uneasy.",
 }
+_TO_ANY_REMARK = ("React to that.", "I see", "Is that so")
 _ADMISSIONS = ("I don't know", "I couldn't say", "I couldn't tell you")
 _AGREEMENTS = ("All right", "Right", "Very well")
 _PUZZLEMENT = ("I don't know what", "I've never heard of such")
@@ -107,7 +108,7 @@ def _aim(turn: Turn) -> tuple[str, ...]:
     if turn.decision.act is Act.DECLINE and topic == "remark":
         topic = "dismissal"
     is_asked = turn.reading.questions and turn.brief.purpose != "react"
-    return _FOR_TOPIC.get(topic, ("Answer them." if is_asked else "React to that.",))
+    return _FOR_TOPIC.get(topic, ("Answer them.",) if is_asked else _TO_ANY_REMARK)
 
 
 def _has_owned_up(turn: Turn) -> bool:

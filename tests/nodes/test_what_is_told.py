@@ -183,3 +183,18 @@ def test_evidence_gets_an_admission_and_no_denial_follows(say):
     assert "rowed the smugglers" in reply.response
     say("youre a filthy criminal and you did it", unlocked=["ledger"])
     assert "Deny" not in say.direction()
+
+
+def test_a_misspelt_verb_or_ware_is_understood(say):
+    assert "3 crowns" in say("how much is the compas").response
+    assert [command.name for command in say("unlok the chest").commands] == ["open"]
+
+
+def test_a_pronoun_means_neither_an_old_event_nor_the_players_own_story(say):
+    say.event("Edda killed a rat with a broom.")
+    say("my uncle died at sea")
+    say("nice shop")
+    say("ever been married?")
+    reply = say("how did he die").response
+    assert "uncle" not in reply
+    assert "rat" not in reply
