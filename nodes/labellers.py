@@ -24,8 +24,13 @@ class Labellers:
         """How a player treats the character."""
         return self._load("manners", self._settings.nodes.classify.encoder)
 
+    @cached_property
+    def quick_manners(self) -> Labeller:
+        """The same on the small encoder, which clears most talk as neutral."""
+        return self._load("manners", self._settings.memory.encoder)
+
     def warm_up(self) -> None:
-        _ = self.sentences, self.manners
+        _ = self.sentences, self.manners, self.quick_manners
 
     def _load(self, name: str, encoder: str) -> Labeller:
         cache_dir = self._settings.model_dir / "classifiers"

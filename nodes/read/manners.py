@@ -20,6 +20,9 @@ def manner_of(turn: "Turn", flags: list[str]) -> Manner:
     if flags:
         return "insult"
     prompt, labeller = turn.request.prompt, turn.resources.labellers.manners
+    quick = turn.resources.labellers.quick_manners
+    if all(quick.chances(part)["neutral"] > _SURE for part in sentences(prompt)[:_MOST_SENTENCES]):
+        return ""
     manner, chance = labeller.best(prompt)
     if (manner == "neutral" or chance < _SURE) and (parts := sentences(prompt))[1:]:
         heard = (labeller.best(part) for part in parts[:_MOST_SENTENCES])
