@@ -32,7 +32,7 @@ def with_last_talk(turn: Turn, brief: Brief) -> Brief:
     if not is_hello(turn):
         return brief
     reflector, wanted = turn.resources.memory.reflector, _wanted(turn)
-    reader = turn.resources.memory.reader(turn.space, turn.request)
+    reader = turn.reader
     if not wanted and any(reflector.goes_on(t, reader.asking) for t in turn.own_history[-1:]):
         return brief
     for reflection in reflector.recent(reader.asking):

@@ -87,6 +87,11 @@ class Turn:
         return self.resources.memory.reader(self.space, self.request, self.standing)
 
     @property
+    def drawn_on(self) -> set[str]:
+        """The ids of the facts and turns that the recent replies drew on."""
+        return {source for earlier in self.history for source in earlier.sources}
+
+    @property
     def catalog(self) -> Catalog:
         """The routes and game actions that this character may use."""
         return self.resources.classifiers.catalog(self.request.agent_id)

@@ -71,7 +71,7 @@ def just_happened(turn: Turn) -> list[Fact]:
 
 def _untold(turn: Turn) -> list[Fact]:
     """What hasn't come up: the latest events, then lore, the last unlocked first."""
-    told = {source for earlier in turn.history for source in earlier.sources}
+    told = turn.drawn_on
     return [fact for fact in turn.reader.happenings(_CONSIDERED) if fact.id not in told]
 
 
@@ -156,7 +156,7 @@ def _stands(turn: Turn, answer: Answer, leads: list[Lead]) -> bool:
 def _with_neighbour(turn: Turn, leads: list[Lead]) -> list[Fact]:
     """The best, with the sentence before or after it if that is close behind and new."""
     best, chance, _ = leads[0]
-    told = {source for earlier in turn.history for source in earlier.sources}
+    told = turn.drawn_on
     for fact, its_chance, _ in leads[1:3]:
         if not (isinstance(best, Lore) and isinstance(fact, Lore)) or fact.id in told:
             continue
@@ -210,7 +210,7 @@ def _cites_evidence(turn: Turn, answer: Answer | None) -> bool:
 def _admission(turn: Turn) -> Answer | None:
     """Pressed, it opens with what was last unlocked, if it has told none of that."""
     freshness = turn.reader.asking.freshness
-    told = turn.reader.facts(source for earlier in turn.history for source in earlier.sources)
+    told = turn.reader.facts(turn.drawn_on)
     least = max(map(freshness, told), default=0)
     fresh = [fact for fact in _untold(turn) if freshness(fact) > least]
     return Answer([max(fresh, key=freshness)]) if fresh else None

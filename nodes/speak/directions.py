@@ -112,7 +112,7 @@ def _aim(turn: Turn) -> tuple[str, ...]:
 
 
 def _has_owned_up(turn: Turn) -> bool:
-    told = turn.reader.facts(source for earlier in turn.history for source in earlier.sources)
+    told = turn.reader.facts(turn.drawn_on)
     return any(turn.reader.asking.freshness(fact) for fact in told if fact.is_personal)
 
 
